@@ -1,0 +1,1 @@
+"""Causes and effects, mined from text into one SQLite file."""

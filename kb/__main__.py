@@ -1,0 +1,3 @@
+from kb.commands import main
+
+main()

@@ -1,0 +1,50 @@
+"""The command line: thin Typer functions over the library."""
+
+import importlib
+import os
+import sys
+from collections.abc import Iterable
+
+import typer
+
+from kb.commands.terminal import note
+from kb.errors import KbError
+
+# Each command, in the order of --help, with the module and the function or Typer app behind it.
+COMMANDS = {
+    "vectors": "vectors:app",
+}
+
+
+def create_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+
+    @app.callback()
+    def kb() -> None:
+        """Mine causes and effects from text into one SQLite file, and ask it questions."""
+
+    for name in names:
+        module, attribute = COMMANDS[name].split(":")
+        command = getattr(importlib.import_module(f"{__name__}.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main() -> None:
+    # Only the command that was asked for is loaded, so a query starts as fast as Typer does.
+    asked = [name for name in sys.argv[1:2] if name in COMMANDS]
+    try:
+        create_app(asked or COMMANDS)(prog_name="kb")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (KbError, OSError) as error:
+        note(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,30 @@
+"""Options that several commands share."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kb.commands.terminal import note
+
+if TYPE_CHECKING:
+    from kb.query.base import KnowledgeBase
+
+DEFAULT_DB = Path("kb.db")
+
+Db = Annotated[
+    Path | None,
+    typer.Option("--db", envvar="KB_DB", help="The knowledge base.  [default: ./kb.db]"),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def open_for_reading(db: Path | None) -> "KnowledgeBase":
+    """The file that was named, else ./kb.db, else the starter."""
+    from kb.query.base import KnowledgeBase
+
+    if db is None and not os.path.lexists(DEFAULT_DB):
+        note("No ./kb.db here, so this is the bundled starter. Make your own with: kb build FILE")
+        return KnowledgeBase()
+    return KnowledgeBase(db or DEFAULT_DB)

@@ -1,0 +1,58 @@
+"""Printing. Users' text passes through here, so it never acts as markup or as an escape code."""
+
+import dataclasses
+import json
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+# Control codes and the marks that reorder text, each shown as one character so that offsets hold.
+_HARMLESS = dict.fromkeys(
+    [*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)], "\ufffd"
+) | dict.fromkeys(map(ord, "\t\n\r\v\f"), " ")
+
+
+def harmless(text: str) -> str:
+    """The text on one line, without control codes."""
+    return text.translate(_HARMLESS)
+
+
+def console(stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def note(message: str) -> None:
+    """Tell the user something that is not a result."""
+    print(*map(harmless, message.split("\n")), sep="\n", file=sys.stderr)
+
+
+def print_json(value: Any) -> None:
+    """Print dataclasses and plain values as one line of JSON."""
+    print(json.dumps(value, default=dataclasses.asdict))
+
+
+def cell(value: object) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return f"{value:,}" if type(value) is int else harmless(str(value))
+
+
+def print_table(headers: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    """Print rows, with numbers rounded and aligned right. No headers means no header line."""
+    names, body = list(headers), [list(row) for row in rows]
+    table = Table(box=None, pad_edge=False, show_header=bool(names), header_style="bold")
+    for place in range(len(names or body[0])):
+        numeric = bool(names) and not any(isinstance(row[place], str) for row in body)
+        table.add_column(
+            harmless(names[place]) if names else "",
+            justify="right" if numeric else "left",
+            overflow="fold",
+        )
+    for row in body:
+        table.add_row(*map(cell, row))
+    console().print(table)
