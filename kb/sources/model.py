@@ -1,8 +1,15 @@
 """What readers take and what they give."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import polars as pl
+
+BATCH_BYTES = 4 << 20
+# The most that one row, JSON record or page may hold: seven copies of the Bible.
+RECORD_BYTES = 32 << 20
+# Columns are chosen from this many rows at the top of a table.
+SAMPLE_ROWS = 500
 
 # text: never null or blank. name: the document's own id, else where it stands ("row 12",
 # "line 340"). kept: a JSON object of the kept columns with text values, or null.
@@ -20,6 +27,38 @@ class ReadOptions:
     encoding: str | None = None
 
 
+@dataclass(frozen=True)
+class Source:
+    """One file."""
+
+    # What evidence shows: no absolute path, user name or credential.
+    name: str
+    # Stored bytes, or 0 if unknown.
+    size: int
+    # An absolute path or a URL, which may hold a credential: never store or show it.
+    location: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Part:
+    """A stretch of a source that can be read without the rest."""
+
+    source: Source
+    index: int = 0
+    # Bytes, or rows in Parquet. No stop means the end of the source.
+    start: int = 0
+    stop: int | None = None
+    first_line: int = 1
+
+
+@dataclass
+class Found:
+    """The sources that some paths name, and the names of the files that no reader takes."""
+
+    sources: list[Source] = field(default_factory=list)
+    unsupported: list[str] = field(default_factory=list)
+
+
 @dataclass
 class Batch:
     """Whole documents from one source: about as much text as one core takes at a time."""
@@ -33,3 +72,29 @@ class Batch:
     notes: list[str] = field(default_factory=list)
     # One message for each skipped record, with its line.
     damaged: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Rows:
+    """A run of a table's rows, each with its number in the file."""
+
+    cells: pl.DataFrame
+    numbers: pl.Series
+    damaged: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Table:
+    """A file or sheet of records. Every cell is a string or null."""
+
+    # The first rows, with every column.
+    sample: pl.DataFrame
+    # Streams all rows, with at least the given columns. It can be called once.
+    rows: Callable[[list[str]], Iterator[Rows]]
+    # What a row's number counts.
+    unit: str = "row"
+    # Set in a workbook with several sheets.
+    sheet: str | None = None
+    # Whether a later record may have a field that the sample lacks.
+    open_ended: bool = False
+    notes: list[str] = field(default_factory=list)

@@ -1,0 +1,188 @@
+"""JSON Lines: a record to a line. A nested field is a column with dots in its name."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+import polars as pl
+
+from kb.errors import KbError
+from kb.sources.model import SAMPLE_ROWS, Part, Rows, Table
+from kb.sources.stream import Stream
+
+Path = tuple[str, ...]
+SAMPLE_BYTES = 1 << 18
+LINE = re.compile(rb"[^\n]+")
+
+
+def boundary(stream: Stream) -> re.Pattern[bytes]:
+    """What comes just before a place where the file can be split."""
+    return re.compile(rb"\n")
+
+
+def tables(stream: Stream, expected: Sequence[str] | None) -> Iterator[Table]:
+    blocks = stream.whole_lines()
+    if stream.part.start or stream.part.stop:
+        # Every part takes its columns from the top of the file.
+        with Stream(Part(stream.part.source)) as top:
+            first = next(top.whole_lines(), b"")
+    else:
+        first = next(blocks, b"")
+        blocks = chain([first], blocks)
+    yield from table_of(first, blocks, stream, "line")
+
+
+def table_of(first: bytes, blocks: Iterable[bytes], stream: Stream, unit: str) -> Iterator[Table]:
+    """The table in blocks of JSON Lines, with the columns that the first block shows."""
+    records = _sample(first)
+    paths = {".".join(path): path for record in records for path in record}
+    if not paths:
+        if first.strip(b"{} \t\n"):
+            raise KbError(
+                f"{stream.name} holds no JSON object. If it is not JSON, name its --format."
+            )
+        return
+    sample = pl.DataFrame(
+        pl.Series(name, [_as_cell(record.get(path)) for record in records], pl.String)
+        for name, path in paths.items()
+    )
+
+    def rows(columns: list[str]) -> Iterator[Rows]:
+        wanted = {name: paths.get(name, (name,)) for name in columns}
+        line = stream.part.first_line
+        for block in blocks:
+            lines = pl.read_lines(block).to_series() if block else pl.Series(dtype=pl.String)
+            yield _rows(block, lines, line, wanted, f"{stream.name}, {unit}")
+            line += len(lines)
+
+    yield Table(sample, rows, unit, open_ended=True)
+
+
+def _parse(line: str | bytes) -> dict[str, Any]:
+    """One record, forgiving what Python and people write: NaN, a raw tab, a closing comma."""
+    text = line if isinstance(line, str) else line.decode()
+    record = json.loads(
+        text.strip().lstrip("\ufeff").rstrip(","), strict=False, parse_constant=lambda _: None
+    )
+    if isinstance(record, str):
+        return {"text": record}
+    if not isinstance(record, dict):
+        raise ValueError("not an object")
+    return record
+
+
+def _sample(block: bytes) -> list[dict[Path, Any]]:
+    records = []
+    for line in islice(LINE.finditer(block), 20 * SAMPLE_ROWS):
+        try:
+            records.append(dict(_leaves(_parse(line[0]))))
+        except (ValueError, RecursionError):
+            continue
+        if len(records) == SAMPLE_ROWS or (line.end() > SAMPLE_BYTES and len(records) > 4):
+            break
+    return records
+
+
+def _leaves(record: dict[str, Any], above: Path = ()) -> Iterator[tuple[Path, Any]]:
+    for key, value in record.items():
+        if isinstance(value, dict) and len(above) < 3:
+            yield from _leaves(value, (*above, key))
+        else:
+            yield (*above, key), value
+
+
+def _as_cell(value: Any) -> str | None:
+    if value is None:
+        return None
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        value = "\n".join(value)
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text.encode(errors="replace").decode()
+
+
+def _schema(paths: Iterable[Path]) -> dict[str, Any]:
+    below: dict[str, list[Path]] = {}
+    for key, *rest in paths:
+        below.setdefault(key, []).extend([tuple(rest)] if rest else [])
+    return {key: pl.Struct(_schema(rest)) if rest else pl.String for key, rest in below.items()}
+
+
+def _rows(block: bytes, lines: pl.Series, first: int, wanted: dict[str, Path], where: str) -> Rows:
+    numbers = pl.int_range(first, first + len(lines), eager=True)
+    filled = lines.str.strip_chars_start() != ""
+    lines, numbers = lines.filter(filled), numbers.filter(filled)
+    try:
+        cells = _decode(block, wanted)
+        # A list or an object where a string should be, or a record without the first column.
+        odd = cells.select(
+            pl.any_horizontal(pl.all().str.contains(r'^(?:\[["\]\[{\d-]|\{")')).fill_null(False)
+            | pl.first().is_null()
+        ).to_series()
+        if len(cells) != len(lines):
+            raise pl.exceptions.ShapeError
+    except pl.exceptions.PolarsError:
+        cells = pl.DataFrame(schema=dict.fromkeys(wanted, pl.String)).clear(len(lines))
+        odd = pl.repeat(True, len(lines), eager=True)
+    if not odd.any():
+        return Rows(cells, numbers)
+    mended = _one_by_one(lines.filter(odd), numbers.filter(odd), wanted, where)
+    numbers = pl.concat([numbers.filter(~odd), mended.numbers])
+    order = numbers.arg_sort()
+    return Rows(
+        pl.concat([cells.filter(~odd), mended.cells])[order], numbers[order], mended.damaged
+    )
+
+
+def _decode(block: bytes, wanted: dict[str, Path]) -> pl.DataFrame:
+    columns = {}
+    records = pl.read_ndjson(block, schema=_schema(wanted.values()))
+    for name, (key, *rest) in wanted.items():
+        column = records.get_column(key)
+        for key in rest:
+            column = column.struct.field(key)
+        columns[name] = column
+    return pl.DataFrame(columns)
+
+
+def _one_by_one(lines: pl.Series, numbers: pl.Series, wanted: dict[str, Path], where: str) -> Rows:
+    """Python mends each record or reports it. Polars still spells the numbers, as elsewhere."""
+    good, kept, damaged = [], [], []
+    flat: dict[str, Path] = {name: (name,) for name in wanted}
+    for number, line in zip(numbers, lines, strict=True):
+        try:
+            record = _parse(line)
+        except (ValueError, RecursionError):
+            damaged.append(f"{where} {number}: not a valid JSON object")
+            continue
+        values = {name: _value_at(record, path) for name, path in wanted.items()}
+        name = next(iter(wanted))
+        if values[name] is ...:
+            damaged.append(f"{where} {number}: no field '{name}'")
+            continue
+        good.append(json.dumps({name: _plain(value) for name, value in values.items()}) + "\n")
+        kept.append(number)
+    cells = pl.DataFrame(schema=dict.fromkeys(wanted, pl.String))
+    if good:
+        cells = _decode("".join(good).encode(), flat)
+    return Rows(cells, pl.Series(kept, dtype=pl.Int64), damaged)
+
+
+def _value_at(value: Any, path: Path) -> Any:
+    """The value under keys in any letter case, or Ellipsis."""
+    for key in path:
+        if not isinstance(value, dict):
+            return None
+        if key not in value:
+            key = next((other for other in value if other.lower() == key.lower()), key)
+        value = value.get(key, ...)
+        if value is ...:
+            break
+    return value
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, int | float) and abs(value) < 1 << 63:
+        return value
+    return None if value is ... else _as_cell(value)

@@ -1,0 +1,153 @@
+"""Reading a source, whole or in parts, with the reader that its format has."""
+
+import importlib
+import io
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TextIO
+
+import polars as pl
+
+from kb.errors import KbError
+from kb.sources import tabular
+from kb.sources.batching import batched, frame_of
+from kb.sources.columns import matching_columns
+from kb.sources.finding import locate
+from kb.sources.formats import FORMATS, format_of
+from kb.sources.model import BATCH_BYTES, Batch, Part, ReadOptions, Source
+from kb.sources.stream import Stream, unix_lines
+
+
+def _reader(name: str) -> ModuleType:
+    """A module with `batches(stream)` for prose, or `tables(stream, expected)` for records."""
+    return importlib.import_module(f"kb.sources.{FORMATS[name][0]}")
+
+
+def read(part: Part | Source, options: ReadOptions) -> Iterator[Batch]:
+    """Stream the documents. After a KbError, discard what the source has given."""
+    part = part if isinstance(part, Part) else Part(part)
+    with Stream(part, options.encoding) as stream:
+        reader = _reader(format_of(stream, options))
+        if hasattr(reader, "tables"):
+            named = [*options.text_columns, options.id_column or "id", *options.keep_columns]
+            tables = reader.tables(stream, named if options.text_columns else ["text", *named])
+            batches = tabular.batches(tables, stream.name, options)
+        else:
+            batches = reader.batches(stream)
+        for batch in batches:
+            batch.size = stream.progress()
+            yield batch
+        if unreported := stream.progress():
+            yield Batch(frame_of([]), size=unreported)
+
+
+def split(source: Source, options: ReadOptions, size: int) -> list[Part]:
+    """Parts of about `size` stored bytes, which give the same documents as the whole."""
+    if source.size <= size:
+        return [Part(source)]
+    with Stream(Part(source), options.encoding) as stream:
+        name = format_of(stream, options)
+        if stream.compressed:
+            return [Part(source)]
+        if name == "parquet":
+            starts = [(row, 1) for row in _reader(name).part_starts(stream, size)]
+        elif name in ("text", "jsonl") and "\n".encode(stream.encoding or "ascii") == b"\n":
+            starts = list(_line_starts(stream, _reader(name).boundary(stream), size))
+        else:
+            return [Part(source)]
+    return [
+        Part(source, index, start, stop, line)
+        for index, ((start, line), (stop, _)) in enumerate(pairwise([*starts, (None, 0)]))
+    ]
+
+
+def _line_starts(stream: Stream, boundary: re.Pattern[bytes], size: int) -> Iterator[Any]:
+    """The offset and line at which each part starts. Only a pass over the file tells the line."""
+    offset, line, due = 0, 1, size
+    yield offset, line
+    rest = b""
+    while data := stream.read(BATCH_BYTES):
+        data = rest + data
+        counted = 0
+        while found := boundary.search(data, max(due - offset - 1, counted)):
+            line += unix_lines(data[counted : found.end()]).count(b"\n")
+            counted = found.end()
+            due = offset + counted + size
+            if offset + counted < stream.part.source.size:
+                yield offset + counted, line
+        end = len(data) - data.endswith(b"\r")
+        line += unix_lines(data[counted:end]).count(b"\n")
+        offset, rest = offset + end, data[end:]
+
+
+def batches_of(texts: Iterable[str]) -> Iterator[Batch]:
+    """Texts in memory, each one document."""
+
+    def named() -> Iterator[tuple[str, str]]:
+        for number, text in enumerate(texts, 1):
+            if not isinstance(text, str):
+                raise KbError(f"Text {number} is a {type(text).__name__}. Give only strings.")
+            yield text, f"text {number}"
+
+    return batched(named())
+
+
+@contextmanager
+def open_stream(path: str, encoding: str | None = None) -> Iterator[Stream]:
+    """The one file, URL or "-" that a command reads."""
+    with tempfile.TemporaryDirectory(prefix="kb-") as spool:
+        source = locate(str(path), Path(spool))
+        if not isinstance(source, Source):
+            raise KbError(f"'{path}' is a folder or a pattern. Name one file.")
+        with Stream(Part(source), encoding) as stream:
+            yield stream
+
+
+@contextmanager
+def open_text(path: str, encoding: str | None = None) -> Iterator[TextIO]:
+    """A file, URL or "-", decompressed and decoded. Use it in a `with` block."""
+    with open_stream(path, encoding) as stream:
+        yield io.TextIOWrapper(stream.utf8(), encoding="utf-8")
+
+
+def read_table(
+    path: str,
+    options: ReadOptions | None = None,
+    *,
+    expected: Sequence[str] = (),
+    header: bool = True,
+    damaged: list[str] | None = None,
+) -> Iterator[pl.DataFrame]:
+    """Any table, as frames of strings with every column and without its empty rows.
+
+    `expected` names columns that help to find the header and the sheet. Columns without a header
+    are "column 1" and so on. A damaged row is an error, unless `damaged` is there to list it.
+    """
+    options = options or ReadOptions()
+    with open_stream(path, options.encoding) as stream:
+        name = format_of(stream, options)
+        reader = _reader("csv" if name == "text" else name)
+        if not hasattr(reader, "tables"):
+            raise KbError(f"{stream.name} is not a table. Give CSV, Excel, JSON or Parquet.")
+        tables = list(reader.tables(stream, expected if header else None))
+        fitting = [
+            table
+            for table in tables
+            if all(matching_columns(name, table.sample.columns) for name in expected)
+        ]
+        tables = fitting or tables[:1] if expected else tables
+        if any(table.sample.columns != tables[0].sample.columns for table in tables):
+            raise KbError(f"The sheets of {stream.name} differ. Save the one you mean as CSV.")
+        for table in tables:
+            for rows in table.rows(table.sample.columns):
+                if damaged is not None:
+                    damaged += rows.damaged
+                elif rows.damaged:
+                    raise KbError(f"{rows.damaged[0]}. Mend or remove it.")
+                cells = pl.DataFrame(map(tabular.clean, rows.cells.get_columns()))
+                yield cells.filter(pl.any_horizontal(pl.all().is_not_null()))

@@ -1,0 +1,245 @@
+"""A source's stored bytes, decompressed and turned into UTF-8 with Unix line ends."""
+
+import codecs
+import hashlib
+import io
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import polars as pl
+from xopen import xopen
+
+from kb.errors import KbError
+from kb.sources.model import BATCH_BYTES, RECORD_BYTES, Part, Source
+
+# Format, encoding and layout are judged from this much of a source, however it is split.
+HEAD_BYTES = 64 << 10
+COMPRESSIONS = {b"\x1f\x8b": "gz", b"BZh9": "bz2", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "zst"}
+COMPRESSIONS |= {b"BZh%d" % level: "bz2" for level in range(1, 9)}
+WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+# Among all code pages, English with a few accents is often taken for Czech or Vietnamese.
+WESTERN_ENCODINGS = ["cp1252"]
+
+
+def is_url(location: str) -> bool:
+    return "://" in location
+
+
+@contextmanager
+def failing_as(name: str) -> Iterator[None]:
+    """Turn a failure to fetch or unpack bytes into a message about the source."""
+    try:
+        yield
+    except KbError:
+        raise
+    except Exception as error:  # Each decompressor and file system has its own exceptions.
+        if isinstance(error, OSError) and error.strerror:
+            raise KbError(f"Cannot read {name}: {error.strerror}.") from error
+        raise KbError(
+            f"{name} is cut short or damaged, so none of it counts. Fetch or save it again."
+        ) from error
+
+
+def open_stored(source: Source) -> BinaryIO:
+    with failing_as(source.name):
+        if is_url(source.location):
+            import fsspec
+
+            return fsspec.open(source.location, "rb", expand=False).open()
+        return Path(source.location).open("rb")
+
+
+def digest(source: Source) -> str:
+    """The SHA-256 of the stored bytes, in hexadecimal."""
+    sha = hashlib.sha256()
+    with open_stored(source) as stored, failing_as(source.name):
+        while block := stored.read(1 << 18):
+            sha.update(block)
+    return sha.hexdigest()
+
+
+def too_long(where: str) -> KbError:
+    return KbError(
+        f"{where}: one record may hold {RECORD_BYTES >> 20} MB, and this holds more. "
+        "Cut it into several, or save it as plain text, which has no limit."
+    )
+
+
+def unix_lines(data: bytes) -> bytes:
+    if b"\0" in data:
+        data = data.replace(b"\0", b"")
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def _is_utf8(data: bytes) -> bool:
+    if len(data) < HEAD_BYTES:
+        return data.isascii() or data.decode(errors="ignore").encode() == data
+    try:
+        # Ten times faster than decoding, once the data is worth a call to Polars.
+        pl.Series([data]).cast(pl.String)
+    except pl.exceptions.ComputeError:
+        return False
+    return True
+
+
+def _detect(data: bytes, candidates: list[str]) -> str | None:
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data, cp_isolation=candidates).best()
+    return best.encoding if best else None
+
+
+def as_utf8(data: bytes) -> bytes:
+    """Line by line, so that one stray byte cannot garble its neighbours."""
+    if _is_utf8(data):
+        return data
+    return b"\n".join(
+        line if _is_utf8(line) else line.decode("cp1252", "replace").encode()
+        for line in data.split(b"\n")
+    )
+
+
+class Stream:
+    """One pass over a part of a source. Use it in a `with` block."""
+
+    def __init__(self, part: Part, encoding: str | None = None) -> None:
+        self.part = part
+        self.name = part.source.name
+        self._given_encoding = encoding
+        self._reported = part.start
+        # Whether the block just given was the last.
+        self.at_end = False
+
+    def __enter__(self) -> "Stream":
+        with ExitStack() as stack, failing_as(self.name):
+            self.stored = self._file = stack.enter_context(open_stored(self.part.source))
+            self.raw_head = self.stored.read(HEAD_BYTES)
+            self.compressed = self.raw_head.startswith(tuple(COMPRESSIONS))
+            if self.compressed:
+                self.stored.seek(0)
+                kind = next(k for m, k in COMPRESSIONS.items() if self.raw_head.startswith(m))
+                self._file = stack.enter_context(xopen(self.stored, "rb", threads=0, format=kind))
+                self.raw_head = self._file.read(HEAD_BYTES)
+            elif self.part.start:
+                self.stored.seek(self.part.start)
+            self._unread = b"" if self.part.start else self.raw_head[: self.part.stop]
+            self._position = self.part.start
+            self._close = stack.pop_all().close
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._close()
+
+    def read(self, size: int = -1) -> bytes:
+        """The next decompressed bytes of the part, in their own encoding."""
+        if size < 0:
+            return b"".join(iter(lambda: self.read(BATCH_BYTES), b""))
+        if self.part.stop is not None:
+            size = min(size, self.part.stop - self._position)
+        data, self._unread = self._unread[:size], self._unread[size:]
+        if len(data) < size and len(self.raw_head) == HEAD_BYTES:
+            with failing_as(self.name):
+                data += self._file.read(size - len(data))
+        self._position += len(data)
+        return data
+
+    def progress(self) -> int:
+        """How many stored bytes were read since the last call."""
+        before = self._reported
+        self._reported = self.stored.tell() if self.compressed else self._position
+        return self._reported - before
+
+    @cached_property
+    def encoding(self) -> str | None:
+        """The encoding to convert from, if it was given or is UTF-16 or UTF-32."""
+        if self._given_encoding:
+            try:
+                "".encode(self._given_encoding)
+            except LookupError:
+                raise KbError(
+                    f"There is no encoding called '{self._given_encoding}'. "
+                    "Try utf-8, utf-16 or cp1252."
+                ) from None
+            return self._given_encoding
+        if self.raw_head.count(0) * 4 > len(self.raw_head):
+            return _detect(self.raw_head, WIDE_ENCODINGS)
+        return None
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the source, whichever part is being read."""
+        data = self.raw_head
+        if self.encoding:
+            data = data.decode(self.encoding, "replace").encode()
+        return as_utf8(unix_lines(data.removeprefix(codecs.BOM_UTF8))).decode()
+
+    def blocks(self) -> Iterator[bytes]:
+        """The text, a batch at a time. A block ends with a line, unless the line is longer."""
+        decoder = self.encoding and codecs.getincrementaldecoder(self.encoding)("replace")
+        rest, is_first = b"", True
+        while not self.at_end:
+            data = self.read(BATCH_BYTES)
+            self.at_end = len(data) < BATCH_BYTES
+            if decoder:
+                with failing_as(self.name):
+                    data = decoder.decode(data, self.at_end).encode()
+            if is_first:
+                data, is_first = data.removeprefix(codecs.BOM_UTF8), False
+            end = len(data) if self.at_end else _block_end(data)
+            block, rest = b"".join((rest, memoryview(data)[:end])), data[end:]
+            yield as_utf8(unix_lines(block))
+
+    def whole_lines(self) -> Iterator[bytes]:
+        """Blocks that always end with a line break, for formats that have records."""
+        rest = b""
+        for block in self.blocks():
+            if rest and len(rest) + len(block.partition(b"\n")[0]) > RECORD_BYTES:
+                raise too_long(self.name)
+            block = rest + block
+            if self.at_end and block and not block.endswith(b"\n"):
+                block += b"\n"
+            end = block.rfind(b"\n") + 1
+            rest = block[end:]
+            if end or self.at_end:
+                yield block[:end]
+
+    def utf8(self) -> BinaryIO:
+        """The text as a file, for libraries that want one."""
+        return io.BufferedReader(_Joined(self.blocks()))
+
+    def whole_text(self) -> str:
+        """All of a source that is one record, such as a web page."""
+        text = b""
+        for block in self.blocks():
+            text += block
+            if len(text) > RECORD_BYTES:
+                raise too_long(self.name)
+        return text.decode()
+
+
+def _block_end(data: bytes) -> int:
+    """Where to cut without parting a character's bytes, or CR from LF."""
+    end = data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
+    if not end:
+        end = len(data) - 1
+        while end > max(len(data) - 4, 0) and data[end] & 0xC0 == 0x80:
+            end -= 1
+    return end
+
+
+class _Joined(io.RawIOBase):
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks = filter(None, blocks)
+        self._block = io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if count := self._block.readinto(buffer):
+            return count
+        self._block = io.BytesIO(next(self._blocks, b""))
+        return self._block.readinto(buffer)

@@ -1,0 +1,97 @@
+"""From the rows of any table to documents."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import polars as pl
+
+from kb.errors import KbError
+from kb.sources.columns import MissingColumn, find_column, find_text_column, matching_columns
+from kb.sources.model import DOCUMENT_SCHEMA, RECORD_BYTES, Batch, ReadOptions, Rows, Table
+from kb.sources.stream import too_long
+
+
+@dataclass
+class Choice:
+    """The columns to read."""
+
+    texts: list[str]
+    id: str | None
+    kept: list[str]
+    notes: list[str]
+
+
+def batches(tables: Iterable[Table], name: str, options: ReadOptions) -> Iterator[Batch]:
+    """Documents from every table. A sheet without the columns is noted, unless all lack them."""
+    passed_over: list[tuple[Table, MissingColumn]] = []
+    any_read = False
+    for table in tables:
+        where = f"{name}, sheet '{table.sheet}'" if table.sheet else name
+        try:
+            choice = _choose(table, options, where)
+        except MissingColumn as error:
+            passed_over.append((table, error))
+            continue
+        any_read = True
+        notes = [f"{where}: {note}" for note in table.notes + choice.notes]
+        columns = [*choice.texts, *filter(None, [choice.id]), *choice.kept]
+        for rows in table.rows(list(dict.fromkeys(columns))):
+            documents = _documents(rows, table, choice, where)
+            yield Batch(documents, has_ids=bool(choice.id), notes=notes, damaged=rows.damaged)
+            notes = []
+    for table, error in passed_over:
+        if not any_read:
+            raise KbError(str(error))
+        note = f"{name}: left out sheet '{table.sheet}', which lacks the columns to read"
+        yield Batch(pl.DataFrame(schema=DOCUMENT_SCHEMA), notes=[note])
+
+
+def _choose(table: Table, options: ReadOptions, where: str) -> Choice:
+    columns, notes = table.sample.columns, []
+    texts = [
+        column
+        for wanted in options.text_columns
+        for column in matching_columns(wanted, columns) or [find_column(wanted, columns, where)]
+    ]
+    if len(texts) > len(options.text_columns):
+        notes.append("text read from " + " and ".join(f"'{name}'" for name in texts))
+    if not texts and not table.sample.is_empty():
+        texts = matching_columns("text", columns) or [find_text_column(table.sample, where)]
+        if not table.open_ended or texts[0].lower() != "text":
+            notes.append(f"text read from column '{texts[0]}'".replace("column 'column", "'column"))
+    if options.id_column:
+        id_column: str | None = find_column(options.id_column, columns, where)
+    else:
+        id_column = next(iter(matching_columns("id", columns)), None)
+    kept = [find_column(wanted, columns, where) for wanted in options.keep_columns]
+    return Choice(
+        list(dict.fromkeys(texts or columns[:1])), id_column, [*dict.fromkeys(kept)], notes
+    )
+
+
+def clean(cells: pl.Series) -> pl.Series:
+    """Cells without NULs, CRs or outer white space, and null where nothing is left."""
+    if cells.str.contains(r"[\r\x00]").any():
+        cells = cells.str.replace_many(["\0", "\r\n", "\r"], ["", "\n", "\n"], leftmost=True)
+    return cells.str.strip_chars().replace("", None)
+
+
+def _documents(rows: Rows, table: Table, choice: Choice, where: str) -> pl.DataFrame:
+    def cells(name: str) -> pl.Expr:
+        return pl.lit(clean(rows.cells.get_column(name))).alias(name)
+
+    texts = list(map(cells, choice.texts))
+    unit = f"{table.sheet}, {table.unit} " if table.sheet else f"{table.unit} "
+    name = pl.lit(unit) + pl.lit(rows.numbers).cast(pl.String)
+    kept = pl.lit(None, pl.String)
+    if choice.kept:
+        kept = pl.struct(map(cells, choice.kept)).struct.json_encode()
+    documents = pl.select(
+        text=pl.concat_str(texts, separator="\n\n", ignore_nulls=True) if texts[1:] else texts[0],
+        name=cells(choice.id).fill_null(name) if choice.id else name,
+        kept=kept,
+    )
+    sizes = documents["text"].str.len_bytes()
+    if (sizes > RECORD_BYTES).any():
+        raise too_long(f"{where}, {table.unit} {rows.numbers[sizes.arg_max() or 0]}")
+    return documents.filter(sizes > 0)
