@@ -57,7 +57,7 @@ def table_of(first: bytes, blocks: Iterable[bytes], stream: Stream, unit: str) -
             yield _rows(block, lines, line, wanted, f"{stream.name}, {unit}")
             line += len(lines)
 
-    yield Table(sample, rows, unit, open_ended=True)
+    yield Table(sample, rows, unit)
 
 
 def _parse(line: str | bytes) -> dict[str, Any]:

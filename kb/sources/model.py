@@ -45,7 +45,7 @@ class Part:
 
     source: Source
     index: int = 0
-    # Bytes, or rows in Parquet. No stop means the end of the source.
+    # Stored bytes. No stop means the end of the source.
     start: int = 0
     stop: int | None = None
     first_line: int = 1
@@ -81,6 +81,8 @@ class Rows:
     cells: pl.DataFrame
     numbers: pl.Series
     damaged: list[str] = field(default_factory=list)
+    # The stored bytes that these rows stand for, where the file is not read from start to end.
+    size: int = 0
 
 
 @dataclass
@@ -95,6 +97,3 @@ class Table:
     unit: str = "row"
     # Set in a workbook with several sheets.
     sheet: str | None = None
-    # Whether a later record may have a field that the sample lacks.
-    open_ended: bool = False
-    notes: list[str] = field(default_factory=list)

@@ -6,10 +6,9 @@ import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import pairwise
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TextIO
+from typing import TextIO
 
 import polars as pl
 
@@ -39,10 +38,12 @@ def read(part: Part | Source, options: ReadOptions) -> Iterator[Batch]:
             batches = tabular.batches(tables, stream.name, options)
         else:
             batches = reader.batches(stream)
+        reported = 0
         for batch in batches:
-            batch.size = stream.progress()
+            batch.size = batch.size or max(stream.bytes_read() - reported, 0)
+            reported += batch.size
             yield batch
-        if unreported := stream.progress():
+        if (unreported := (part.stop or part.source.size) - part.start - reported) > 0:
             yield Batch(frame_of([]), size=unreported)
 
 
@@ -55,18 +56,18 @@ def split(source: Source, options: ReadOptions, size: int) -> list[Part]:
         if stream.compressed:
             return [Part(source)]
         if name == "parquet":
-            starts = [(row, 1) for row in _reader(name).part_starts(stream, size)]
+            starts = [(start, 1) for start in range(0, source.size, size)]
         elif name in ("text", "jsonl") and "\n".encode(stream.encoding or "ascii") == b"\n":
             starts = list(_line_starts(stream, _reader(name).boundary(stream), size))
         else:
             return [Part(source)]
-    return [
-        Part(source, index, start, stop, line)
-        for index, ((start, line), (stop, _)) in enumerate(pairwise([*starts, (None, 0)]))
-    ]
+    stops = [*(start for start, _ in starts[1:]), None]
+    return [Part(source, n, start, stops[n], line) for n, (start, line) in enumerate(starts)]
 
 
-def _line_starts(stream: Stream, boundary: re.Pattern[bytes], size: int) -> Iterator[Any]:
+def _line_starts(
+    stream: Stream, boundary: re.Pattern[bytes], size: int
+) -> Iterator[tuple[int, int]]:
     """The offset and line at which each part starts. Only a pass over the file tells the line."""
     offset, line, due = 0, 1, size
     yield offset, line

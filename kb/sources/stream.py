@@ -20,8 +20,6 @@ HEAD_BYTES = 64 << 10
 COMPRESSIONS = {b"\x1f\x8b": "gz", b"BZh9": "bz2", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "zst"}
 COMPRESSIONS |= {b"BZh%d" % level: "bz2" for level in range(1, 9)}
 WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-# Among all code pages, English with a few accents is often taken for Czech or Vietnamese.
-WESTERN_ENCODINGS = ["cp1252"]
 
 
 def is_url(location: str) -> bool:
@@ -38,9 +36,13 @@ def failing_as(name: str) -> Iterator[None]:
     except Exception as error:  # Each decompressor and file system has its own exceptions.
         if isinstance(error, OSError) and error.strerror:
             raise KbError(f"Cannot read {name}: {error.strerror}.") from error
-        raise KbError(
-            f"{name} is cut short or damaged, so none of it counts. Fetch or save it again."
-        ) from error
+        raise cut_short(name) from error
+
+
+def cut_short(where: str) -> KbError:
+    return KbError(
+        f"{where} is cut short or damaged, so none of it counts. Fetch or save it again."
+    )
 
 
 def open_stored(source: Source) -> BinaryIO:
@@ -85,15 +87,11 @@ def _is_utf8(data: bytes) -> bool:
     return True
 
 
-def _detect(data: bytes, candidates: list[str]) -> str | None:
-    from charset_normalizer import from_bytes
-
-    best = from_bytes(data, cp_isolation=candidates).best()
-    return best.encoding if best else None
-
-
 def as_utf8(data: bytes) -> bytes:
-    """Line by line, so that one stray byte cannot garble its neighbours."""
+    """A line that is not UTF-8 is Windows-1252, so one stray byte garbles no other line.
+
+    Detectors take English with a few accents for Czech or Chinese as often as not.
+    """
     if _is_utf8(data):
         return data
     return b"\n".join(
@@ -109,7 +107,6 @@ class Stream:
         self.part = part
         self.name = part.source.name
         self._given_encoding = encoding
-        self._reported = part.start
         # Whether the block just given was the last.
         self.at_end = False
 
@@ -146,11 +143,9 @@ class Stream:
         self._position += len(data)
         return data
 
-    def progress(self) -> int:
-        """How many stored bytes were read since the last call."""
-        before = self._reported
-        self._reported = self.stored.tell() if self.compressed else self._position
-        return self._reported - before
+    def bytes_read(self) -> int:
+        """How far into the part's stored bytes the reading has come."""
+        return self.stored.tell() if self.compressed else self._position - self.part.start
 
     @cached_property
     def encoding(self) -> str | None:
@@ -165,7 +160,10 @@ class Stream:
                 ) from None
             return self._given_encoding
         if self.raw_head.count(0) * 4 > len(self.raw_head):
-            return _detect(self.raw_head, WIDE_ENCODINGS)
+            from charset_normalizer import from_bytes
+
+            best = from_bytes(self.raw_head, cp_isolation=WIDE_ENCODINGS, threshold=1).best()
+            return best.encoding if best else None
         return None
 
     @cached_property

@@ -5,9 +5,16 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from kb.errors import KbError
 from kb.sources.columns import MissingColumn, find_column, find_text_column, matching_columns
-from kb.sources.model import DOCUMENT_SCHEMA, RECORD_BYTES, Batch, ReadOptions, Rows, Table
+from kb.sources.model import (
+    BATCH_BYTES,
+    DOCUMENT_SCHEMA,
+    RECORD_BYTES,
+    Batch,
+    ReadOptions,
+    Rows,
+    Table,
+)
 from kb.sources.stream import too_long
 
 
@@ -33,15 +40,15 @@ def batches(tables: Iterable[Table], name: str, options: ReadOptions) -> Iterato
             passed_over.append((table, error))
             continue
         any_read = True
-        notes = [f"{where}: {note}" for note in table.notes + choice.notes]
+        notes = [f"{where}: {note}" for note in choice.notes]
         columns = [*choice.texts, *filter(None, [choice.id]), *choice.kept]
         for rows in table.rows(list(dict.fromkeys(columns))):
             documents = _documents(rows, table, choice, where)
-            yield Batch(documents, has_ids=bool(choice.id), notes=notes, damaged=rows.damaged)
+            yield Batch(documents, rows.size, bool(choice.id), notes, rows.damaged)
             notes = []
-    for table, error in passed_over:
+    for table, missing in passed_over:
         if not any_read:
-            raise KbError(str(error))
+            raise missing
         note = f"{name}: left out sheet '{table.sheet}', which lacks the columns to read"
         yield Batch(pl.DataFrame(schema=DOCUMENT_SCHEMA), notes=[note])
 
@@ -57,7 +64,7 @@ def _choose(table: Table, options: ReadOptions, where: str) -> Choice:
         notes.append("text read from " + " and ".join(f"'{name}'" for name in texts))
     if not texts and not table.sample.is_empty():
         texts = matching_columns("text", columns) or [find_text_column(table.sample, where)]
-        if not table.open_ended or texts[0].lower() != "text":
+        if table.unit == "row" or texts[0].lower() != "text":
             notes.append(f"text read from column '{texts[0]}'".replace("column 'column", "'column"))
     if options.id_column:
         id_column: str | None = find_column(options.id_column, columns, where)
@@ -67,6 +74,18 @@ def _choose(table: Table, options: ReadOptions, where: str) -> Choice:
     return Choice(
         list(dict.fromkeys(texts or columns[:1])), id_column, [*dict.fromkeys(kept)], notes
     )
+
+
+def in_batches(cells: pl.DataFrame, first_row: int, size: int = 0) -> Iterator[Rows]:
+    """Rows that are already in memory, a batch at a time. `size` is their stored bytes."""
+    ends = cells.select(pl.sum_horizontal(pl.all().str.len_bytes().cast(pl.Int64)).cum_sum())
+    start = 0
+    for height in (ends.to_series() // BATCH_BYTES).unique_counts():
+        stop = start + height
+        numbers = pl.int_range(first_row + start, first_row + stop, eager=True)
+        share = size * stop // len(cells) - size * start // len(cells)
+        yield Rows(cells[start:stop], numbers, size=share)
+        start = stop
 
 
 def clean(cells: pl.Series) -> pl.Series:

@@ -24,6 +24,7 @@ LINK = (
 )
 STOP = r"""[.!?]["'”’)\]]*"""
 ENDS_SENTENCE = re.compile(rf"{STOP}$")
+CAPITALIZED = re.compile(r"[A-Z][a-z]")
 LINKED_BREAK = rf"\n( *{LINK})"
 # Where to cut a long document, best first.
 CUTS = [
@@ -43,7 +44,7 @@ def has_line_documents(head: str) -> bool:
     wraps = sum(
         not ENDS_SENTENCE.search(line[-5:])
         and len(line) + len(following.partition(" ")[0]) >= width * 0.85
-        and not following[:2].istitle() + following[1:2].islower() == 2
+        and not CAPITALIZED.match(following)
         for line, following in pairwise(lines)
         if following
     )

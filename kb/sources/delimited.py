@@ -1,0 +1,202 @@
+"""CSV and TSV. Polars reads a block whose quotes are in order, and Python any other."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import polars as pl
+
+from kb.sources.columns import column_names
+from kb.sources.header import TOP_ROWS, find_header
+from kb.sources.model import RECORD_BYTES, SAMPLE_ROWS, Rows, Table
+from kb.sources.separator import DECLARATION, find_separator, is_punctuation
+from kb.sources.stream import Stream
+
+# Below this many bytes, Python is done before NumPy is imported.
+SMALL = 1 << 16
+SAMPLE_BYTES = 1 << 19
+# A separator that no text holds, for a file of one column whose commas are only commas.
+NO_SEPARATOR = "\x1f"
+QUOTE, NEWLINE = ord('"'), ord("\n")
+
+
+@dataclass
+class Record:
+    cells: list[str]
+    # How many lines it takes.
+    height: int = 1
+    fault: str | None = None
+
+
+def tables(stream: Stream, expected: Sequence[str] | None) -> Iterator[Table]:
+    blocks = stream.whole_lines()
+    first = next(blocks)
+    top = first[: first.find(b"\n", SAMPLE_BYTES) + 1 or None].decode()
+    separator = find_separator(stream.head)
+    declared = bool(DECLARATION.match(top))
+    lines = _lines(top)[declared:]
+    is_whole = stream.at_end and len(first) <= SAMPLE_BYTES
+
+    def layout(separator: str) -> tuple[list[Record], int | None]:
+        records = list(islice(_records(lines, separator, is_whole), TOP_ROWS + SAMPLE_ROWS))
+        grid = [record.cells for record in records]
+        return records, None if expected is None else find_header(grid, expected)
+
+    records, header = layout(separator)
+    is_narrow = header is None or len(records[header].cells) == 1
+    if is_narrow and expected is not None and is_punctuation(top[:SMALL], separator):
+        separator = NO_SEPARATOR
+        records, header = layout(separator)
+
+    above = records[: 0 if header is None else header + 1]
+    body = [record.cells for record in records[len(above) :] if any(record.cells)]
+    if header is None and not body and is_whole:
+        return
+    labels = above[-1].cells if above else []
+    widths = sorted(map(len, body)) or [1]
+    # Most rows may run past the header, with a closing separator or a column that has no name.
+    width = max(len(labels), widths[len(widths) // 10] if above else widths[-1])
+    names = column_names(labels + [""] * (width - len(labels)))
+    sample = _frame([cells for cells in body if not any(cells[width:])], names, names)
+
+    def rows(columns: list[str]) -> Iterator[Rows]:
+        skipped = declared + sum(record.height for record in above)
+        start = first.split(b"\n", skipped)[-1]
+        parser = Parser(stream.name, separator, names, columns, skipped + 1, len(above) + 1)
+        rest = b""
+        for block in chain([start], blocks):
+            found, rest = parser.parse(rest + block, stream.at_end)
+            yield found
+
+    yield Table(sample, rows)
+
+
+@dataclass
+class Parser:
+    """Turns blocks into rows, counting lines for messages and rows as a spreadsheet does."""
+
+    source: str
+    separator: str
+    names: list[str]
+    wanted: list[str]
+    line: int
+    row: int
+
+    def parse(self, block: bytes, is_last: bool) -> tuple[Rows, bytes]:
+        """The whole rows in a block, and what is left for the next."""
+        if len(block) > SMALL and (end := _end_of_rows(block, self.separator)):
+            is_whole = end == len(block)
+            if (is_whole or not is_last) and (rows := self._with_polars(block[:end])):
+                return rows, block[end:]
+        return self._with_python(block, is_last)
+
+    def _with_polars(self, block: bytes) -> Rows | None:
+        # A full first row tells Polars the width. The spare cell catches rows that run over.
+        schema = dict.fromkeys([*self.names, ""], pl.String)
+        try:
+            cells = pl.read_csv(
+                self.separator.encode() * len(self.names) + b"\n" + block,
+                has_header=False,
+                separator=self.separator,
+                schema=schema,
+            )[1:]
+        except pl.exceptions.PolarsError:
+            return None
+        if (cells[""].str.strip_chars() != "").any():
+            return None
+        numbers = pl.int_range(self.row, self.row + len(cells), eager=True)
+        self.row += len(cells)
+        self.line += block.count(b"\n")
+        return Rows(cells, numbers)
+
+    def _with_python(self, block: bytes, is_last: bool) -> tuple[Rows, bytes]:
+        lines, used, width = _lines(block.decode()), 0, len(self.names)
+        good, numbers, damaged = [], [], []
+        for record in _records(lines, self.separator, is_last):
+            if "".join(record.cells[width:]).strip():
+                record.fault = (
+                    f"{len(record.cells)} cells in a table of {width} columns "
+                    f"(text that holds {self.separator!r} needs quotes)"
+                )
+            if record.fault:
+                damaged.append(f"{self.source}, line {self.line + used}: {record.fault}")
+            else:
+                good.append(record.cells)
+                numbers.append(self.row)
+            self.row += 1
+            used += record.height
+        self.line += used
+        cells = _frame(good, self.names, self.wanted)
+        rows = Rows(cells, pl.Series(numbers, dtype=pl.Int64), damaged)
+        return rows, "".join(lines[used:]).encode()
+
+
+def _lines(text: str) -> list[str]:
+    return re.findall(r".*\n", text)
+
+
+def _frame(rows: list[list[str]], names: list[str], wanted: list[str]) -> pl.DataFrame:
+    places = {name: place for place, name in enumerate(names) if name in wanted}
+    return pl.DataFrame(
+        pl.Series(name, [row[place] if place < len(row) else None for row in rows], pl.String)
+        for name, place in places.items()
+    )
+
+
+def _end_of_rows(block: bytes, separator: str) -> int:
+    """Where the last whole row ends, or 0 if a quote stands where RFC 4180 allows none."""
+    if b'"' not in block:
+        return len(block)
+    import numpy as np
+
+    data = np.frombuffer(block, np.uint8)
+    quotes = np.flatnonzero(data == QUOTE)
+    # Before the first byte comes the last, which is a line break.
+    outside = np.concatenate([data[quotes[::2] - 1], data[quotes[1::2] + 1]])
+    if not np.isin(outside, [QUOTE, NEWLINE, ord(separator)]).all():
+        return 0
+    end = len(block)
+    while (before := int(quotes.searchsorted(end))) % 2:
+        end = block.rfind(b"\n", 0, quotes[before - 1]) + 1
+    return end
+
+
+def _records(lines: list[str], separator: str, is_last: bool) -> Iterator[Record]:
+    """Records from the top, up to one that later lines may finish."""
+    start = 0
+    while start < len(lines):
+        following = map(lines.__getitem__, range(start, len(lines)))
+        reader = csv.reader(following, delimiter=separator, skipinitialspace=True, strict=True)
+        first = start
+        try:
+            for cells in reader:
+                yield Record(cells, first + reader.line_num - start)
+                start = first + reader.line_num
+        except csv.Error as error:
+            is_open = "end of data" in str(error)
+            if is_open and not is_last and sum(map(len, lines[start:])) <= RECORD_BYTES:
+                return
+            record = _loosely_quoted(lines[start : first + reader.line_num], separator)
+            yield record
+            start += record.height
+
+
+def _loosely_quoted(lines: list[str], separator: str) -> Record:
+    """A record that breaks the rules of quoting. A quote left open costs only its own line."""
+    mark = re.escape(separator)
+    # Quotes inside a quoted cell that were not doubled, or were escaped with a backslash.
+    cell = rf' *"((?s:.*?))" *(?={mark}|\n\Z)|([^{mark}\n]*)'
+    line = lines[0]
+    opens_a_cell = re.compile(rf'(?:^|{mark}) *"(?!{mark}|$)', re.MULTILINE)
+    whole = "".join(lines)
+    if len(lines) > 1 and whole.count('"') % 2 == 0 and not opens_a_cell.search(whole, len(line)):
+        line = whole
+    found = re.findall(rf"(?:^|{mark})(?:{cell})", line)
+    cells = [re.sub(r'["\\]"', '"', quoted) or bare for quoted, bare in found]
+    if line is whole and len(lines) > 1 and any("\n" in cell for cell in cells):
+        return Record(cells, len(lines))
+    # A TSV is seldom quoted, so there a lone quote is only text.
+    is_open = any(bare.lstrip().startswith('"') and bare.count('"') == 1 for _, bare in found)
+    return Record(cells, fault="a quote is never closed" if is_open and separator != "\t" else None)

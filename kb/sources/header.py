@@ -1,0 +1,92 @@
+"""Where a grid of cells has its header: below any titles, or nowhere."""
+
+import re
+from collections.abc import Sequence
+
+from kb.sources.columns import name_key
+
+# How far down a header is looked for.
+TOP_ROWS = 50
+# Numbers, dates, times and codes such as INC-0042, but not names such as Summary2 or Q14.
+FIGURE = re.compile(r"[^a-zA-Z]*\d[^a-zA-Z]*|.*\d{3}.*|.*\d.*\d[-/:.]\d.*")
+
+Row = Sequence[str]
+
+
+def find_header(rows: Sequence[Row], expected: Sequence[str]) -> int | None:
+    """The index of the header among a table's top rows. Empty cells are empty strings."""
+    filled = [(n, [cell.strip() for cell in row]) for n, row in enumerate(rows) if any(row)]
+    filled = [(n, row) for n, row in filled if any(row)][: 2 * TOP_ROWS]
+    if not filled:
+        return None
+    widths = sorted(_width(row) for _, row in filled)
+    usual = widths[len(widths) * 3 // 4]
+    keys = {name_key(name) for name in expected if not name.isdecimal()}
+    body = [row for _, row in filled[len(filled) // 2 :]] if filled[1:] else []
+    figures = [place for place in range(max(map(len, body), default=0)) if _is_figures(body, place)]
+
+    candidates: list[tuple[int, int, int]] = []
+    found_data = False
+    for n, row in filled[:TOP_ROWS]:
+        if _width(row) * 2 <= usual and not (row[1:] and all(row[1:])) and not _hits(row, keys):
+            continue
+        if _is_labels(row, figures):
+            candidates.append((_hits(row, keys), len(set(row) - {""}), n))
+        elif not _is_preamble(rows, n) and _width(row) * 2 > usual:
+            found_data = True
+            break
+    if not candidates:
+        return None
+    # A title has a gap below it, and a row of groups repeats itself.
+    plausible = [c for c in candidates if c[0] or not _is_preamble(rows, c[2])] or candidates
+    if found_data and len(plausible) <= 5:
+        return max(plausible, key=lambda candidate: candidate[:2])[2]
+    # Every row is as short as a header, so only the expected names can pick a later one.
+    return max(plausible[:10], key=lambda candidate: candidate[0])[2]
+
+
+def _width(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _hits(row: Row, keys: set[str]) -> int:
+    return len(keys.intersection(name_key(cell) for cell in row if len(cell) < 300))
+
+
+def _is_preamble(rows: Sequence[Row], n: int) -> bool:
+    """Whether a gap soon follows, and a row after it looks like a header."""
+    for below in range(n + 1, min(n + 6, len(rows) - 2)):
+        after = [cell.strip() for cell in rows[below + 1]]
+        if not any(rows[below]) and any(after):
+            return (
+                _width(after) >= _width(rows[n])
+                and not any(_is_figure(cell) or _is_sentence(cell) for cell in after)
+                and any(_is_figure(c) or _is_sentence(c) for r in rows[below + 2 :][:2] for c in r)
+            )
+    return False
+
+
+def _is_figure(cell: str) -> bool:
+    return len(cell) < 40 and bool(FIGURE.fullmatch(cell))
+
+
+def _is_figures(rows: list[list[str]], place: int) -> bool:
+    cells = [row[place] for row in rows if row[place : place + 1] and row[place]]
+    return sum(map(_is_figure, cells)) > 0.8 * len(cells)
+
+
+def _is_sentence(cell: str) -> bool:
+    words = len(cell.split())
+    return words > 2 and not cell.endswith(("?", ":", ")")) and (words > 5 or cell[-1] in ".!")
+
+
+def _is_labels(row: Row, figures: list[int]) -> bool:
+    """Words above columns of figures settle it. Otherwise a header holds no sentence."""
+    above = [row[place] for place in figures if place < len(row) and row[place]]
+    if above:
+        words = sum(not _is_figure(cell) for cell in above)
+        # A column for each year has a figure for its name.
+        years = sum(bool(re.fullmatch(r"(19|20)\d\d", cell)) for cell in above)
+        if words * 2 > len(above) or (words + years < len(above)):
+            return words * 2 > len(above)
+    return not any(map(_is_sentence, row))

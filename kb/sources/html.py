@@ -1,0 +1,41 @@
+"""HTML: a page is a document, with a blank line between its blocks."""
+
+import re
+from collections.abc import Iterator
+
+from kb.errors import require
+from kb.sources.batching import batched
+from kb.sources.model import Batch
+from kb.sources.stream import Stream
+
+NOT_PROSE = (
+    "head, script, style, noscript, template, pre, svg, math, iframe, nav, select, button, "
+    "textarea, [hidden], [role=navigation], sup.reference"
+)
+BLOCKS = (
+    "address, article, aside, blockquote, caption, center, dd, details, div, dl, dt, fieldset, "
+    "figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, legend, li, main, ol, "
+    "p, section, summary, table, td, th, ul"
+)
+# Stand-ins that no page holds, since a line break in HTML is only a space.
+BLOCK_END, LINE_END = "\ufdd0", "\ufdd1"
+LINE_ENDS = re.compile(f" ?{LINE_END} ?")
+BLOCK_ENDS = re.compile(f"[ \n]?(?:{BLOCK_END}|\n\n)[{BLOCK_END} \n]*")
+
+
+def batches(stream: Stream) -> Iterator[Batch]:
+    return batched([(prose(stream.whole_text()), "page")])
+
+
+def prose(markup: str) -> str:
+    page = require("selectolax.lexbor", "web").LexborHTMLParser(markup)
+    # Innermost first, so that no node is touched after its parent has gone.
+    for node in reversed(page.css(NOT_PROSE)):
+        node.replace_with(BLOCK_END if node.tag == "pre" else "")
+    for node in page.css(BLOCKS):
+        node.insert_before(BLOCK_END)
+        node.insert_after(BLOCK_END)
+    for node in page.css("br"):
+        node.insert_before(LINE_END)
+    text = " ".join(page.root.text().replace("\xad", "").split())
+    return BLOCK_ENDS.sub("\n\n", LINE_ENDS.sub("\n", text)).strip()

@@ -1,0 +1,66 @@
+"""Parquet. Polars fetches only the columns and row groups that a part needs."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import polars as pl
+
+from kb.sources.model import SAMPLE_ROWS, Part, Rows, Table
+from kb.sources.stream import Stream, failing_as, is_url
+from kb.sources.tabular import in_batches
+
+WINDOW_BYTES = 32 << 20
+POLARS_URL = re.compile(r"(file|s3|gs|az|abfss?)://(?!.*::)")
+
+
+def _scan(stream: Stream) -> pl.LazyFrame:
+    location = stream.part.source.location
+    if stream.compressed or (is_url(location) and not POLARS_URL.match(location)):
+        with Stream(Part(stream.part.source)) as whole:
+            return pl.scan_parquet(io.BytesIO(whole.read()))
+    return pl.scan_parquet(location, glob=False, hive_partitioning=False)
+
+
+def _as_text(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
+    if kind == pl.List(pl.String):
+        return column.list.join("\n")
+    if isinstance(kind, pl.Struct):
+        return column.struct.json_encode()
+    if kind == pl.Binary:
+        return column.bin.encode("hex")
+    if kind.is_nested():
+        as_json = pl.struct(column.alias("")).struct.json_encode()
+        return as_json.str.strip_prefix('{"":').str.strip_suffix("}")
+    if kind == pl.Duration:
+        return column.dt.to_string("polars")
+    return column.cast(pl.String)
+
+
+def tables(stream: Stream, expected: Sequence[str] | None) -> Iterator[Table]:
+    """A part's share of the bytes stands for the same share of the rows."""
+    part = stream.part
+    size = part.source.size or 1
+    end = part.stop or size
+    with failing_as(stream.name):
+        scan = _scan(stream)
+        height = scan.select(pl.len()).collect().item()
+        cells = {
+            name: _as_text(pl.nth(place), kind).alias(name)
+            for place, (name, kind) in enumerate(scan.collect_schema().items())
+        }
+        sample = scan.head(SAMPLE_ROWS).collect().select(cells.values())
+
+    def row_at(offset: int) -> int:
+        return height * offset // size
+
+    def rows(columns: list[str]) -> Iterator[Rows]:
+        wanted = scan.select(cells[name] for name in columns)
+        # In windows, because Polars' own streaming reads far ahead of a slow consumer.
+        for start, stop in pairwise([*range(part.start, end, WINDOW_BYTES), end]):
+            with failing_as(stream.name):
+                frame = wanted.slice(row_at(start), row_at(stop) - row_at(start)).collect()
+            yield from in_batches(frame, row_at(start) + 1, stop - start)
+
+    yield Table(sample, rows)
