@@ -1,0 +1,1 @@
+"""Vector spaces, and what their geometry says about cause and effect."""

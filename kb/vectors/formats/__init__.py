@@ -1,0 +1,1 @@
+"""Readers of word vectors. Each yields entries, and none keeps a row."""
