@@ -67,7 +67,7 @@ def find_column(wanted: str | int, columns: Sequence[str], where: str = "The tab
 
 def find_text_column(sample: pl.DataFrame, where: str) -> str:
     """The only column that reads like prose."""
-    candidates = sample.columns if sample.width == 1 else _prose_columns(sample)
+    candidates = _prose_columns(sample)
     if len(candidates) == 1:
         return candidates[0]
     if candidates:

@@ -1,30 +1,31 @@
 """CSV and TSV. Polars reads a block whose quotes are in order, and Python any other."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 
 import polars as pl
 
 from kb.sources.columns import column_names
-from kb.sources.header import TOP_ROWS, find_header
+from kb.sources.header import find_header
 from kb.sources.model import RECORD_BYTES, SAMPLE_ROWS, Rows, Table
 from kb.sources.separator import DECLARATION, find_separator, is_punctuation
 from kb.sources.stream import Stream
 
 # Below this many bytes, Python is done before NumPy is imported.
 SMALL = 1 << 16
-SAMPLE_BYTES = 1 << 19
 # A separator that no text holds, for a file of one column whose commas are only commas.
 NO_SEPARATOR = "\x1f"
-QUOTE, NEWLINE = ord('"'), ord("\n")
+QUOTE, NEWLINE, SPACE = b'"\n '
 
 
 @dataclass
 class Record:
     cells: list[str]
+    first_line: str
     # How many lines it takes.
     height: int = 1
     fault: str | None = None
@@ -33,28 +34,35 @@ class Record:
 def tables(stream: Stream, expected: Sequence[str] | None) -> Iterator[Table]:
     blocks = stream.whole_lines()
     first = next(blocks)
-    top = first[: first.find(b"\n", SAMPLE_BYTES) + 1 or None].decode()
     separator = find_separator(stream.head)
-    declared = bool(DECLARATION.match(top))
-    lines = _lines(top)[declared:]
-    is_whole = stream.at_end and len(first) <= SAMPLE_BYTES
+    declared = bool(DECLARATION.match(stream.head))
 
     def layout(separator: str) -> tuple[list[Record], int | None]:
-        records = list(islice(_records(lines, separator, is_whole), TOP_ROWS + SAMPLE_ROWS))
+        records, filled = [], 0
+        for record in _records(_lines(first.decode())[declared:], separator, stream.at_end):
+            records.append(record)
+            filled += any(record.cells)
+            if filled > SAMPLE_ROWS:
+                break
         grid = [record.cells for record in records]
         return records, None if expected is None else find_header(grid, expected)
 
     records, header = layout(separator)
+    # The first row may be longer than a block, and columns cannot be judged without it.
+    while len(records) <= (header or 0) + 1 and not stream.at_end:
+        first += next(blocks)
+        records, header = layout(separator)
     is_narrow = header is None or len(records[header].cells) == 1
-    if is_narrow and expected is not None and is_punctuation(top[:SMALL], separator):
+    if is_narrow and expected is not None and is_punctuation(stream.head, separator):
         separator = NO_SEPARATOR
         records, header = layout(separator)
 
     above = records[: 0 if header is None else header + 1]
-    body = [record.cells for record in records[len(above) :] if any(record.cells)]
-    if header is None and not body and is_whole:
-        return
     labels = above[-1].cells if above else []
+    body = [_fitted(record, separator, len(labels)) for record in records[len(above) :]]
+    body = list(filter(any, body))
+    if header is None and not body and stream.at_end:
+        return
     widths = sorted(map(len, body)) or [1]
     # Most rows may run past the header, with a closing separator or a column that has no name.
     width = max(len(labels), widths[len(widths) // 10] if above else widths[-1])
@@ -86,13 +94,14 @@ class Parser:
 
     def parse(self, block: bytes, is_last: bool) -> tuple[Rows, bytes]:
         """The whole rows in a block, and what is left for the next."""
-        if len(block) > SMALL and (end := _end_of_rows(block, self.separator)):
-            is_whole = end == len(block)
-            if (is_whole or not is_last) and (rows := self._with_polars(block[:end])):
+        if len(block) > SMALL:
+            end, quote = _end_of_rows(block, self.separator)
+            can_stop = end == len(block) or (end and not is_last)
+            if can_stop and (rows := self._with_polars(block[:end], quote)):
                 return rows, block[end:]
         return self._with_python(block, is_last)
 
-    def _with_polars(self, block: bytes) -> Rows | None:
+    def _with_polars(self, block: bytes, quote: str | None) -> Rows | None:
         # A full first row tells Polars the width. The spare cell catches rows that run over.
         schema = dict.fromkeys([*self.names, ""], pl.String)
         try:
@@ -100,6 +109,7 @@ class Parser:
                 self.separator.encode() * len(self.names) + b"\n" + block,
                 has_header=False,
                 separator=self.separator,
+                quote_char=quote,
                 schema=schema,
             )[1:]
         except pl.exceptions.PolarsError:
@@ -109,12 +119,13 @@ class Parser:
         numbers = pl.int_range(self.row, self.row + len(cells), eager=True)
         self.row += len(cells)
         self.line += block.count(b"\n")
-        return Rows(cells, numbers)
+        return Rows(cells[:, :-1], numbers)
 
     def _with_python(self, block: bytes, is_last: bool) -> tuple[Rows, bytes]:
         lines, used, width = _lines(block.decode()), 0, len(self.names)
         good, numbers, damaged = [], [], []
         for record in _records(lines, self.separator, is_last):
+            record.cells = _fitted(record, self.separator, width)
             if "".join(record.cells[width:]).strip():
                 record.fault = (
                     f"{len(record.cells)} cells in a table of {width} columns "
@@ -134,7 +145,16 @@ class Parser:
 
 
 def _lines(text: str) -> list[str]:
-    return re.findall(r".*\n", text)
+    return io.StringIO(text).readlines()
+
+
+def _fitted(record: Record, separator: str, width: int) -> list[str]:
+    """A row's cells. If it has too many, commas before a space were typed as punctuation."""
+    if any(record.cells[width:]) and record.height == 1 and separator != "\t":
+        cells = re.split(f"{re.escape(separator)}(?! )", record.first_line.rstrip())
+        if len(cells) == width and not any(cell.startswith('"') for cell in cells):
+            return cells
+    return record.cells
 
 
 def _frame(rows: list[list[str]], names: list[str], wanted: list[str]) -> pl.DataFrame:
@@ -145,22 +165,25 @@ def _frame(rows: list[list[str]], names: list[str], wanted: list[str]) -> pl.Dat
     )
 
 
-def _end_of_rows(block: bytes, separator: str) -> int:
-    """Where the last whole row ends, or 0 if a quote stands where RFC 4180 allows none."""
+def _end_of_rows(block: bytes, separator: str) -> tuple[int, str | None]:
+    """Where the last whole row ends (0 if quotes break RFC 4180), and the quote in use."""
     if b'"' not in block:
-        return len(block)
+        return len(block), None
     import numpy as np
 
+    # Before the first byte comes the last, which is a line break.
     data = np.frombuffer(block, np.uint8)
     quotes = np.flatnonzero(data == QUOTE)
-    # Before the first byte comes the last, which is a line break.
+    edges = [NEWLINE, ord(separator)]
+    after_space = data[quotes - 1] == SPACE
+    opens_cell = np.isin(data[quotes - 1 - after_space], [*edges, SPACE])
+    if not opens_cell.any():
+        return len(block), None
     outside = np.concatenate([data[quotes[::2] - 1], data[quotes[1::2] + 1]])
-    if not np.isin(outside, [QUOTE, NEWLINE, ord(separator)]).all():
-        return 0
-    end = len(block)
+    end = len(block) if np.isin(outside, [*edges, QUOTE]).all() else 0
     while (before := int(quotes.searchsorted(end))) % 2:
         end = block.rfind(b"\n", 0, quotes[before - 1]) + 1
-    return end
+    return end, '"'
 
 
 def _records(lines: list[str], separator: str, is_last: bool) -> Iterator[Record]:
@@ -172,7 +195,7 @@ def _records(lines: list[str], separator: str, is_last: bool) -> Iterator[Record
         first = start
         try:
             for cells in reader:
-                yield Record(cells, first + reader.line_num - start)
+                yield Record(cells, lines[start], first + reader.line_num - start)
                 start = first + reader.line_num
         except csv.Error as error:
             is_open = "end of data" in str(error)
@@ -196,7 +219,8 @@ def _loosely_quoted(lines: list[str], separator: str) -> Record:
     found = re.findall(rf"(?:^|{mark})(?:{cell})", line)
     cells = [re.sub(r'["\\]"', '"', quoted) or bare for quoted, bare in found]
     if line is whole and len(lines) > 1 and any("\n" in cell for cell in cells):
-        return Record(cells, len(lines))
+        return Record(cells, lines[0], len(lines))
     # A TSV is seldom quoted, so there a lone quote is only text.
     is_open = any(bare.lstrip().startswith('"') and bare.count('"') == 1 for _, bare in found)
-    return Record(cells, fault="a quote is never closed" if is_open and separator != "\t" else None)
+    fault = "a quote is never closed" if is_open and separator != "\t" else None
+    return Record(cells, lines[0], fault=fault)

@@ -60,4 +60,5 @@ def _table(grid: pl.DataFrame, expected: Sequence[str] | None, sheet: str | None
     def rows(columns: list[str]) -> Iterator[Rows]:
         return in_batches(body[columns], start + 1)
 
-    return Table(body.head(SAMPLE_ROWS), rows, sheet=sheet)
+    filled = body.filter(pl.any_horizontal(pl.all().is_not_null()))
+    return Table(filled.head(SAMPLE_ROWS), rows, sheet=sheet)

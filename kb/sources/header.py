@@ -30,6 +30,8 @@ def find_header(rows: Sequence[Row], expected: Sequence[str]) -> int | None:
     for n, row in filled[:TOP_ROWS]:
         if _width(row) * 2 <= usual and not (row[1:] and all(row[1:])) and not _hits(row, keys):
             continue
+        if row[0].startswith(("# ", "```")) and _width(row) == 1:
+            continue
         if _is_labels(row, figures):
             candidates.append((_hits(row, keys), len(set(row) - {""}), n))
         elif not _is_preamble(rows, n) and _width(row) * 2 > usual:

@@ -19,8 +19,6 @@ BLOCKS = (
 )
 # Stand-ins that no page holds, since a line break in HTML is only a space.
 BLOCK_END, LINE_END = "\ufdd0", "\ufdd1"
-LINE_ENDS = re.compile(f" ?{LINE_END} ?")
-BLOCK_ENDS = re.compile(f"[ \n]?(?:{BLOCK_END}|\n\n)[{BLOCK_END} \n]*")
 
 
 def batches(stream: Stream) -> Iterator[Batch]:
@@ -37,5 +35,8 @@ def prose(markup: str) -> str:
         node.insert_after(BLOCK_END)
     for node in page.css("br"):
         node.insert_before(LINE_END)
-    text = " ".join(page.root.text().replace("\xad", "").split())
-    return BLOCK_ENDS.sub("\n\n", LINE_ENDS.sub("\n", text)).strip()
+    text = page.root.text().replace("\xad", "")
+    lines = (
+        " ".join(line.split()) for line in text.replace(BLOCK_END, 2 * LINE_END).split(LINE_END)
+    )
+    return re.sub(r"\n\n\n+", "\n\n", "\n".join(lines)).strip()

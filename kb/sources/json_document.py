@@ -10,7 +10,8 @@ from kb.sources.json_lines import table_of
 from kb.sources.model import RECORD_BYTES, Table
 from kb.sources.stream import Stream, cut_short, too_long
 
-BETWEEN = re.compile(r"[\s,]*")
+# What may stand between records, with the comments and Markdown fences that people leave in.
+BETWEEN = re.compile(r"(?:[\s,]+|(?://|```).*)*+")
 FIRST_KEY = re.compile(r'\{\s*("[^"]*")')
 DECODER = json.JSONDecoder(strict=False)
 
@@ -44,8 +45,10 @@ def _records(stream: Stream) -> Iterator[list[str]]:
             except (ValueError, RecursionError) as error:
                 fault = getattr(error, "pos", start)
                 ran_out = len(text) - fault < 16 or str(error).startswith("Unterminated")
+                if ran_out and not stream.at_end:
+                    break
                 resume = next_record.search(text, max(fault - 16, start + 1))
-                if not stream.at_end and (ran_out or not resume):
+                if not resume and not stream.at_end:
                     break
                 if not resume or (is_first and not in_array):
                     raise cut_short(stream.name) from None

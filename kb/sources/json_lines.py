@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 import polars as pl
 
 from kb.errors import KbError
-from kb.sources.model import SAMPLE_ROWS, Part, Rows, Table
+from kb.sources.model import SAMPLE_ROWS, Rows, Table
 from kb.sources.stream import Stream
 
 Path = tuple[str, ...]
@@ -26,7 +27,7 @@ def tables(stream: Stream, expected: Sequence[str] | None) -> Iterator[Table]:
     blocks = stream.whole_lines()
     if stream.part.start or stream.part.stop:
         # Every part takes its columns from the top of the file.
-        with Stream(Part(stream.part.source)) as top:
+        with stream.from_the_top() as top:
             first = next(top.whole_lines(), b"")
     else:
         first = next(blocks, b"")
@@ -130,9 +131,8 @@ def _rows(block: bytes, lines: pl.Series, first: int, wanted: dict[str, Path], w
     mended = _one_by_one(lines.filter(odd), numbers.filter(odd), wanted, where)
     numbers = pl.concat([numbers.filter(~odd), mended.numbers])
     order = numbers.arg_sort()
-    return Rows(
-        pl.concat([cells.filter(~odd), mended.cells])[order], numbers[order], mended.damaged
-    )
+    cells = pl.concat([cells.filter(~odd), mended.cells])
+    return replace(mended, cells=cells[order], numbers=numbers[order])
 
 
 def _decode(block: bytes, wanted: dict[str, Path]) -> pl.DataFrame:
@@ -148,7 +148,7 @@ def _decode(block: bytes, wanted: dict[str, Path]) -> pl.DataFrame:
 
 def _one_by_one(lines: pl.Series, numbers: pl.Series, wanted: dict[str, Path], where: str) -> Rows:
     """Python mends each record or reports it. Polars still spells the numbers, as elsewhere."""
-    good, kept, damaged = [], [], []
+    good, kept, damaged, incomplete = [], [], [], []
     flat: dict[str, Path] = {name: (name,) for name in wanted}
     for number, line in zip(numbers, lines, strict=True):
         try:
@@ -159,14 +159,13 @@ def _one_by_one(lines: pl.Series, numbers: pl.Series, wanted: dict[str, Path], w
         values = {name: _value_at(record, path) for name, path in wanted.items()}
         name = next(iter(wanted))
         if values[name] is ...:
-            damaged.append(f"{where} {number}: no field '{name}'")
-            continue
+            incomplete.append(f"{where} {number}: no field '{name}'")
         good.append(json.dumps({name: _plain(value) for name, value in values.items()}) + "\n")
         kept.append(number)
     cells = pl.DataFrame(schema=dict.fromkeys(wanted, pl.String))
     if good:
         cells = _decode("".join(good).encode(), flat)
-    return Rows(cells, pl.Series(kept, dtype=pl.Int64), damaged)
+    return Rows(cells, pl.Series(kept, dtype=pl.Int64), damaged, incomplete)
 
 
 def _value_at(value: Any, path: Path) -> Any:

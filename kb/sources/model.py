@@ -81,6 +81,8 @@ class Rows:
     cells: pl.DataFrame
     numbers: pl.Series
     damaged: list[str] = field(default_factory=list)
+    # One message for each JSON record that lacks the first of the columns.
+    incomplete: list[str] = field(default_factory=list)
     # The stored bytes that these rows stand for, where the file is not read from start to end.
     size: int = 0
 

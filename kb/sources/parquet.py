@@ -7,18 +7,18 @@ from itertools import pairwise
 
 import polars as pl
 
-from kb.sources.model import SAMPLE_ROWS, Part, Rows, Table
+from kb.sources.model import SAMPLE_ROWS, Rows, Table
 from kb.sources.stream import Stream, failing_as, is_url
 from kb.sources.tabular import in_batches
 
-WINDOW_BYTES = 32 << 20
+WINDOW_BYTES = 16 << 20
 POLARS_URL = re.compile(r"(file|s3|gs|az|abfss?)://(?!.*::)")
 
 
 def _scan(stream: Stream) -> pl.LazyFrame:
     location = stream.part.source.location
     if stream.compressed or (is_url(location) and not POLARS_URL.match(location)):
-        with Stream(Part(stream.part.source)) as whole:
+        with stream.from_the_top() as whole:
             return pl.scan_parquet(io.BytesIO(whole.read()))
     return pl.scan_parquet(location, glob=False, hive_partitioning=False)
 

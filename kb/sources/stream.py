@@ -3,8 +3,9 @@
 import codecs
 import hashlib
 import io
+import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -19,6 +20,7 @@ from kb.sources.model import BATCH_BYTES, RECORD_BYTES, Part, Source
 HEAD_BYTES = 64 << 10
 COMPRESSIONS = {b"\x1f\x8b": "gz", b"BZh9": "bz2", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "zst"}
 COMPRESSIONS |= {b"BZh%d" % level: "bz2" for level in range(1, 9)}
+COLOUR_CODE = r"\x1b\[[0-9;]*m"
 WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 
@@ -45,19 +47,18 @@ def cut_short(where: str) -> KbError:
     )
 
 
-def open_stored(source: Source) -> BinaryIO:
-    with failing_as(source.name):
-        if is_url(source.location):
-            import fsspec
+def open_stored(source: Source) -> AbstractContextManager[BinaryIO]:
+    if is_url(source.location):
+        import fsspec
 
-            return fsspec.open(source.location, "rb", expand=False).open()
-        return Path(source.location).open("rb")
+        return fsspec.open(source.location, "rb", expand=False)
+    return Path(source.location).open("rb")
 
 
 def digest(source: Source) -> str:
     """The SHA-256 of the stored bytes, in hexadecimal."""
     sha = hashlib.sha256()
-    with open_stored(source) as stored, failing_as(source.name):
+    with failing_as(source.name), open_stored(source) as stored:
         while block := stored.read(1 << 18):
             sha.update(block)
     return sha.hexdigest()
@@ -71,6 +72,9 @@ def too_long(where: str) -> KbError:
 
 
 def unix_lines(data: bytes) -> bytes:
+    """Without NULs, a terminal's colour codes or CRs."""
+    if b"\x1b" in data:
+        data = re.sub(COLOUR_CODE.encode(), b"", data)
     if b"\0" in data:
         data = data.replace(b"\0", b"")
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
@@ -129,6 +133,10 @@ class Stream:
 
     def __exit__(self, *_: object) -> None:
         self._close()
+
+    def from_the_top(self) -> "Stream":
+        """Another pass, over the whole source."""
+        return Stream(Part(self.part.source), self._given_encoding)
 
     def read(self, size: int = -1) -> bytes:
         """The next decompressed bytes of the part, in their own encoding."""

@@ -15,7 +15,7 @@ from kb.sources.model import (
     Rows,
     Table,
 )
-from kb.sources.stream import too_long
+from kb.sources.stream import COLOUR_CODE, too_long
 
 
 @dataclass
@@ -44,7 +44,8 @@ def batches(tables: Iterable[Table], name: str, options: ReadOptions) -> Iterato
         columns = [*choice.texts, *filter(None, [choice.id]), *choice.kept]
         for rows in table.rows(list(dict.fromkeys(columns))):
             documents = _documents(rows, table, choice, where)
-            yield Batch(documents, rows.size, bool(choice.id), notes, rows.damaged)
+            damaged = rows.damaged + (rows.incomplete if len(choice.texts) == 1 else [])
+            yield Batch(documents, rows.size, bool(choice.id), notes, damaged)
             notes = []
     for table, missing in passed_over:
         if not any_read:
@@ -63,7 +64,9 @@ def _choose(table: Table, options: ReadOptions, where: str) -> Choice:
     if len(texts) > len(options.text_columns):
         notes.append("text read from " + " and ".join(f"'{name}'" for name in texts))
     if not texts and not table.sample.is_empty():
-        texts = matching_columns("text", columns) or [find_text_column(table.sample, where)]
+        # A workbook's sheet of notes is often one column too, so there it must read like prose.
+        only = columns if len(columns) == 1 and not table.sheet else []
+        texts = matching_columns("text", columns) or only or [find_text_column(table.sample, where)]
         if table.unit == "row" or texts[0].lower() != "text":
             notes.append(f"text read from column '{texts[0]}'".replace("column 'column", "'column"))
     if options.id_column:
@@ -71,9 +74,7 @@ def _choose(table: Table, options: ReadOptions, where: str) -> Choice:
     else:
         id_column = next(iter(matching_columns("id", columns)), None)
     kept = [find_column(wanted, columns, where) for wanted in options.keep_columns]
-    return Choice(
-        list(dict.fromkeys(texts or columns[:1])), id_column, [*dict.fromkeys(kept)], notes
-    )
+    return Choice(list(dict.fromkeys(texts or columns)), id_column, [*dict.fromkeys(kept)], notes)
 
 
 def in_batches(cells: pl.DataFrame, first_row: int, size: int = 0) -> Iterator[Rows]:
@@ -89,8 +90,9 @@ def in_batches(cells: pl.DataFrame, first_row: int, size: int = 0) -> Iterator[R
 
 
 def clean(cells: pl.Series) -> pl.Series:
-    """Cells without NULs, CRs or outer white space, and null where nothing is left."""
-    if cells.str.contains(r"[\r\x00]").any():
+    """Cells without NULs, colour codes, CRs or outer white space; null if nothing is left."""
+    if cells.str.contains(r"[\r\x00\x1b]").any():
+        cells = cells.str.replace_all(COLOUR_CODE, "")
         cells = cells.str.replace_many(["\0", "\r\n", "\r"], ["", "\n", "\n"], leftmost=True)
     return cells.str.strip_chars().replace("", None)
 

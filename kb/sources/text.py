@@ -7,7 +7,7 @@ from itertools import pairwise
 import polars as pl
 
 from kb.sources.batching import frame_of
-from kb.sources.model import DOCUMENT_SCHEMA, Batch
+from kb.sources.model import Batch
 from kb.sources.stream import Stream
 
 # A longer document is cut, in the second half of this many characters.
@@ -17,20 +17,26 @@ SMALL = 1 << 14
 WIDEST_WRAP = 160
 
 # Openings that lean on the sentence before.
-LINK = (
-    r"(?i:as a (?:result|consequence)|because of (?:this|that)|due to (?:this|that)|"
-    r"for (?:this|that) reason|consequently|therefore|thus|hence|accordingly|so|"
-    r"this|that|which|the (?:root )?(?:cause|reason|result) (?:was|is))\b"
+CONNECTIVE = (
+    "as a result|as a consequence|consequently|therefore|thus|hence|accordingly|so|"
+    "because of this|because of that|due to this|due to that|for this reason|for that reason"
 )
+POINTS_BACK = (
+    "(?:this|that|which|it)(?:,? [a-z]{1,12}){0,3},? "
+    "(?:cause[sd]?|led|leads?|result(?:s|ed)?|made|meant|forced|triggered|why|because|due)"
+)
+LINK = rf"(?i:{CONNECTIVE}|{POINTS_BACK}|the (?:root )?(?:cause|reason|result) (?:was|is))[ ,]"
+# This much of a line tells whether it opens with a link.
+OPENING = r"(?=.*\n|.{80})"
 STOP = r"""[.!?]["'”’)\]]*"""
 ENDS_SENTENCE = re.compile(rf"{STOP}$")
+WORD_START = re.compile(r"\S")
+SPACES_ONLY = r"(?m)^[ \t]+$"
 CAPITALIZED = re.compile(r"[A-Z][a-z]")
-LINKED_BREAK = rf"\n( *{LINK})"
+# What comes just before a document, with and without one document to a line.
+BEFORE_DOCUMENT = {True: rf"\n(?!{LINK}){OPENING}", False: r"\n[ \t]*\r?\n"}
 # Where to cut a long document, best first.
-CUTS = [
-    re.compile(pattern)
-    for pattern in (rf"{STOP}\n(?! *{LINK})", rf"{STOP} (?! *{LINK})", r"\n", r" ", r"(?s:.)")
-]
+CUTS = [rf"{STOP}\n(?!{LINK})", rf"{STOP} (?!{LINK})", r"\n", r" ", r"(?s:.)"]
 
 
 def has_line_documents(head: str) -> bool:
@@ -38,24 +44,27 @@ def has_line_documents(head: str) -> bool:
     lines = [line.strip() for line in head.strip().split("\n")]
     if len(lines) < 2:
         return True
-    if lines.count("") * 10 > len(lines) or ("" in lines and len(lines) < 10):
+    if lines.count("") * 10 > len(lines):
         return False
     width = sorted(map(len, lines))[len(lines) * 9 // 10]
-    wraps = sum(
-        not ENDS_SENTENCE.search(line[-5:])
-        and len(line) + len(following.partition(" ")[0]) >= width * 0.85
-        and not CAPITALIZED.match(following)
-        for line, following in pairwise(lines)
-        if following
-    )
-    return width > WIDEST_WRAP or wraps * 2 < len(lines) - 1
+    stops = [bool(ENDS_SENTENCE.search(line[-5:])) for line in lines]
+    # Careful prose has capitals and full stops. Notes may have neither.
+    is_prose = lines[0][:1].isupper() and (stops[-1] or sum(stops) > 3)
+
+    def is_wrapped(line: str, following: str) -> bool:
+        is_full = len(line) + len(following.partition(" ")[0]) >= 0.85 * width
+        if is_prose:
+            return is_full or following[:1].islower()
+        return is_full and not CAPITALIZED.match(following)
+
+    breaks = zip(pairwise(lines), stops, strict=False)
+    wraps = sum(is_wrapped(*pair) for pair, stop in breaks if all(pair) and not stop)
+    return width > WIDEST_WRAP or wraps < 0.4 * (len(lines) - 1)
 
 
 def boundary(stream: Stream) -> re.Pattern[bytes]:
     """What comes just before a place where the file can be split."""
-    if has_line_documents(stream.head):
-        return re.compile(rf"\n(?=[A-Za-z0-9])(?!{LINK})(?=[^\0]{{40}})".encode())
-    return re.compile(rb"\n[ \t]*\r?\n")
+    return re.compile(BEFORE_DOCUMENT[has_line_documents(stream.head)].encode())
 
 
 def batches(stream: Stream) -> Iterator[Batch]:
@@ -63,65 +72,56 @@ def batches(stream: Stream) -> Iterator[Batch]:
     line, rest = stream.part.first_line, b""
     for block in stream.blocks():
         text = rest + block
-        end = len(text) if stream.at_end else _last_start(text, by_line)
+        if stream.at_end:
+            yield Batch(_documents(text, line, by_line))
+            return
+        # The next block may continue the last document.
+        finished = re.match(f"(?s:.*){BEFORE_DOCUMENT[by_line]}".encode(), text)
+        end = finished.end() if finished else 0
         text, rest = text[:end], text[end:]
         if text:
             yield Batch(_documents(text, line, by_line))
-            line += 0 if stream.at_end else text.count(b"\n")
-        if len(rest) > 4 * LONGEST:
-            *pieces, (line, tail) = _cut(line, _trim_lines(rest.decode()))
+            line += text.count(b"\n")
+        if len(rest) > 2 * LONGEST:
+            *pieces, (line, tail) = _cut(line, rest.decode(), margin=LONGEST)
             rest = tail.encode()
             yield Batch(_frame(pieces))
-
-
-def _last_start(text: bytes, by_line: bool) -> int:
-    """Where the last document starts, which the next block may continue."""
-    start = _LINE_START if by_line else _PARAGRAPH_START
-    found = start.match(text)
-    return found.end() if found else 0
-
-
-_PARAGRAPH_START = re.compile(rb"(?s:.*)\n[ \t]*\n")
-_LINE_START = re.compile(rf"(?s:.*)\n(?! *{LINK})(?=.*\n|.{{40}})".encode())
-
-
-def _trim_lines(text: str) -> str:
-    return re.sub(r"(?<![ \t])[ \t]+\n", "\n", text)
 
 
 def _documents(data: bytes, first_line: int, by_line: bool) -> pl.DataFrame:
     """Cut at every separator. While cutting, a CR stands for a line break that must hold."""
     separator = "\n" if by_line else "\n\n"
     if len(data) < SMALL:
-        text, pieces = _trim_lines(data.decode()), []
-        if by_line:
-            text = re.sub(LINKED_BREAK, "\r\\1", text)
+        pieces: list[tuple[int, str]] = []
+        text = data.decode()
+        text = re.sub(rf"\n(?={LINK})", "\r", text) if by_line else re.sub(SPACES_ONLY, "", text)
         for piece in text.split(separator):
             piece = piece.replace("\r", "\n")
-            pieces.append((first_line, piece))
+            pieces += _cut(first_line, piece)
             first_line += piece.count("\n") + len(separator)
         return _frame(pieces)
 
     whole = pl.Series("text", [data]).cast(pl.String)
-    if whole.str.contains(r"[ \t]\n").item():
-        whole = whole.str.replace_all(r"[ \t]+\n", "\n")
     if by_line:
-        whole = whole.str.replace_all(LINKED_BREAK, "\r$1")
+        whole = whole.str.replace_all(rf"\n({LINK})", "\r$1")
+    elif whole.str.contains(r"\n[ \t]+\n").item():
+        whole = whole.str.replace_all(SPACES_ONLY, "")
     texts = whole.str.split(separator).explode(empty_as_null=False)
     if by_line:
         texts = texts.str.replace_all("\r", "\n", literal=True)
     heights = texts.str.count_matches("\n", literal=True).cast(pl.Int64) + len(separator)
-    lines = heights.cum_sum() - heights + first_line
+    ends = heights.cum_sum() + first_line
     if (texts.str.len_bytes() > LONGEST).any():
-        return _frame([cut for piece in zip(lines, texts, strict=True) for cut in _cut(*piece)])
+        starts = ends - heights
+        return _frame([cut for piece in zip(starts, texts, strict=True) for cut in _cut(*piece)])
     column = pl.col("text")
-    blank_lines = column.str.len_bytes() - column.str.strip_chars_start("\n").str.len_bytes()
+    below = column.str.strip_chars_start().str.count_matches("\n", literal=True) + len(separator)
     return (
-        pl.LazyFrame({"text": texts, "line": lines})
+        pl.LazyFrame({"text": texts, "end": ends})
         .select(
             text=column.str.strip_chars(),
-            name="line " + (pl.col("line") + blank_lines).cast(pl.String),
-            kept=pl.lit(None, DOCUMENT_SCHEMA["kept"]),
+            name="line " + (pl.col("end") - below).cast(pl.String),
+            kept=pl.lit(None, pl.String),
         )
         .filter(column != "")
         .collect()
@@ -129,22 +129,18 @@ def _documents(data: bytes, first_line: int, by_line: bool) -> pl.DataFrame:
 
 
 def _frame(pieces: list[tuple[int, str]]) -> pl.DataFrame:
-    named = [
-        (text, f"line {line + len(piece) - len(piece.lstrip(chr(10)))}")
-        for line, piece in pieces
-        if (text := piece.strip())
-    ]
-    return frame_of(named)
+    return frame_of([(text, f"line {line}") for line, piece in pieces if (text := piece.strip())])
 
 
-def _cut(line: int, text: str) -> Iterator[tuple[int, str]]:
+def _cut(line: int, text: str, margin: int = 0) -> Iterator[tuple[int, str]]:
     """Pieces with their lines. Each cut depends only on the text just after the cut before."""
-    start = len(text) - len(text.lstrip("\n"))
-    line += start
-    while len(text) - start > LONGEST:
+    start, end, stop = 0, 0, len(text.rstrip())
+    while word := WORD_START.search(text, end):
+        line += text.count("\n", start, word.start())
+        start = word.start()
+        if stop - start <= LONGEST + margin:
+            break
         window = start + LONGEST // 2, start + LONGEST
-        end = next(found.end() for cut in CUTS if (found := cut.search(text, *window)))
+        end = next(found.end() for cut in CUTS if (found := re.compile(cut).search(text, *window)))
         yield line, text[start:end]
-        line += text.count("\n", start, end)
-        start = end
     yield line, text[start:]
