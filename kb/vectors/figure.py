@@ -19,6 +19,8 @@ def check_target(path: Path, overwrite: bool) -> None:
     require("matplotlib", "plot")
     if path.suffix.lower() not in _FORMATS:
         raise KbError(f"Cannot draw to {path}. End its name in one of {', '.join(_FORMATS)}.")
+    if not path.parent.is_dir():
+        raise KbError(f"There is no folder {path.parent}. Make it, or draw somewhere else.")
     if path.exists() and not overwrite:
         raise KbError(f"{path} exists. Name another file, or add --overwrite.")
 
@@ -43,7 +45,7 @@ def draw_figure(pairs: PlacedPairs, path: Path, seed: int = 0, overwrite: bool =
         centre = lines.centre()
         _draw_lines(axes, (ends - mean) @ plane, (centre - mean) @ plane)
         distance = lines.distances(centre).mean()
-        axes.set_title(f"{title}: mean distance {distance:.3g} in {len(mean)} dimensions")
+        axes.set_title(f"{title}: mean distance {distance:#.3g} in {len(mean)} dimensions")
         axes.set_xlabel(f"First component ({shares[0]:.0%} of the variance)")
     panels[0].set_ylabel(f"Second component ({shares[1]:.0%})")
     panels[1].legend(loc="best")
@@ -69,6 +71,7 @@ def _draw_lines(axes: Any, ends: np.ndarray, centre: np.ndarray) -> None:
         *centre, s=260, color=_CENTRE, edgecolor="white", marker="*", label="centre", zorder=4
     )
     axes.set_aspect("equal")
+    axes.margins(0.12)  # room for names
 
 
 def _label(axes: Any, words: list[str], points: np.ndarray) -> None:

@@ -73,6 +73,8 @@ def read_pairs(path: str | Path) -> list[Pair]:
             ) from error
         pairs += table.select(columns).fill_null("").rows()
         check_size(len(pairs))
+    if not pairs:
+        raise KbError(f"{path} holds no pairs. Put them under the headers 'cause' and 'effect'.")
     return pairs
 
 
@@ -145,5 +147,8 @@ def _part_of(word: str) -> str:
 
 @cache
 def _parts_of_speech() -> dict[str, str]:
-    """Each WordNet word's commonest part of speech: the use that shapes its vector most."""
+    """Each WordNet word's commonest part of speech: the use that shapes its vector most.
+
+    The analyzer's tags would do, but then every retraining would move the experiment's results.
+    """
     return dict(pl.read_csv(PARTS_OF_SPEECH, separator="\t").iter_rows())
