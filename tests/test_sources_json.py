@@ -4,10 +4,12 @@ import json
 from unittest.mock import patch
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from test_sources_reading import REPORTS, batches, damaged, documents, texts, write
 
 from kb.errors import KbError
-from kb.sources import stream
+from kb.sources import json_lines, stream, tabular
 
 RECORDS = [{"id": n, "text": text} for n, text in enumerate(REPORTS)]
 
@@ -27,7 +29,9 @@ def test_nested_fields_are_found_and_kept(tmp_path):
     assert batch.notes == ["a.jsonl: text read from column 'report.body'"]
 
 
-def test_damage_takes_no_neighbour(tmp_path):
+@pytest.mark.parametrize("small", [0, 1000])
+def test_damage_takes_no_neighbour(tmp_path, monkeypatch, small):
+    monkeypatch.setattr(json_lines, "SMALL_BYTES", small)
     lines = [
         '{"id": 1.0, "text": "One."}',
         '{"text": "Cut sho',
@@ -47,7 +51,31 @@ def test_damage_takes_no_neighbour(tmp_path):
     ]
 
 
-def test_half_a_surrogate_pair_costs_no_record(tmp_path):
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text('a é\r\n\0[]{"', max_size=5),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.just("k"), inner),
+    max_leaves=3,
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(st.lists(st.dictionaries(st.sampled_from(["id", "text", "more"]), VALUES), max_size=4))
+def test_polars_and_python_agree_whatever_the_batches(tmp_path_factory, records):
+    lines = map(json.dumps, [{"id": 1, "text": "One.", "more": 1}, *records])
+    path = write(tmp_path_factory.mktemp("json") / "a.jsonl", "\n".join(lines))
+
+    def outcome():
+        found = batches(path, keep_columns=("more",))
+        return [(batch.documents.rows(), batch.damaged) for batch in found]
+
+    with patch.object(json_lines, "SMALL_BYTES", 0), patch.object(tabular, "SMALL_BYTES", 0):
+        with_polars = outcome()
+    assert with_polars == outcome()
+
+
+@pytest.mark.parametrize("small", [0, 1000])
+def test_half_a_surrogate_pair_costs_no_record(tmp_path, monkeypatch, small):
+    monkeypatch.setattr(json_lines, "SMALL_BYTES", small)
     path = write(
         tmp_path / "a.jsonl", '{"text": "It broke \\ud83d today."}\n{"text": "\\udc00 Ok"}'
     )

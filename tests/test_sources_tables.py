@@ -86,6 +86,12 @@ def test_a_table_is_known_by_its_content(tmp_path, name):
     assert texts(write(tmp_path / name, content)) == REPORTS
 
 
+def test_a_short_first_note_is_no_header(tmp_path):
+    notes = ["Rain caused floods", "Fire caused thick smoke"]
+    assert texts(write(tmp_path / "a.csv", "\n".join(notes))) == notes
+    assert texts(write(tmp_path / "a.csv", "\n".join(["Note", *notes]))) == notes
+
+
 def test_columns_by_name_or_number(tmp_path):
     path = write(tmp_path / "a.csv", as_csv([HEADER, *ROWS]))
     assert batches(path)[0].notes == ["a.csv: text read from column 'What happened'"]
@@ -137,7 +143,7 @@ def test_polars_and_python_agree_whatever_the_batches(tmp_path_factory, rows, is
     path = write(tmp_path_factory.mktemp("csv") / "a.csv", as_csv(top) + body)
     with patch.object(stream, "HEAD_BYTES", 40):
         whole = documents(path), damaged(path)
-        with patch.object(stream, "BATCH_BYTES", size), patch.object(delimited, "SMALL", 30):
+        with patch.object(stream, "BATCH_BYTES", size), patch.object(delimited, "SMALL_BYTES", 30):
             assert (documents(path), damaged(path)) == whole
     if is_valid:
         assert [text for _, text in whole[0][4:]] == [

@@ -71,5 +71,5 @@ def test_documents_do_not_depend_on_batches_or_parts(tmp_path_factory, head, wor
         whole = documents(path)
         assert "".join("".join(text for _, text in whole).split()) == "".join(content.split())
         assert documents(path, part_size=size) == whole
-        with patch.object(stream, "BATCH_BYTES", size), patch.object(text, "SMALL", 0):
+        with patch.object(stream, "BATCH_BYTES", size), patch.object(text, "SMALL_BYTES", 0):
             assert documents(path) == whole

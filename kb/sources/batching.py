@@ -1,18 +1,19 @@
 """Batches from readers that make one document at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import polars as pl
 
 from kb.sources.model import BATCH_BYTES, Batch
+from kb.sources.stream import unix_lines
 
 # A document's text and name, or a message about a damaged record.
 Item = tuple[str, str] | str
 
 
-def frame_of(documents: list[tuple[str, str]]) -> pl.DataFrame:
+def frame_of(documents: list[tuple[str, str]], kept: Sequence[str | None] = ()) -> pl.DataFrame:
     texts, names = zip(*documents, strict=True) if documents else ((), ())
-    columns = {"text": texts, "name": names, "kept": [None] * len(texts)}
+    columns = {"text": texts, "name": names, "kept": kept or [None] * len(texts)}
     return pl.DataFrame([pl.Series(name, cells, pl.String) for name, cells in columns.items()])
 
 
@@ -23,7 +24,7 @@ def batched(items: Iterable[Item], has_ids: bool = False) -> Iterator[Batch]:
     for item in items:
         if isinstance(item, str):
             damaged.append(item)
-        elif text := _clean(item[0]):
+        elif text := clean_text(item[0]):
             documents.append((text, item[1]))
             size += len(text)
         if size >= BATCH_BYTES:
@@ -33,7 +34,6 @@ def batched(items: Iterable[Item], has_ids: bool = False) -> Iterator[Batch]:
         yield Batch(frame_of(documents), has_ids=has_ids, damaged=damaged)
 
 
-def _clean(text: str) -> str:
-    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n").strip()
-    # Polars refuses half a surrogate pair.
-    return text if text.isascii() else text.encode(errors="replace").decode()
+def clean_text(text: str) -> str:
+    """Without outer white space, or half a surrogate pair, which Polars refuses."""
+    return unix_lines(text.encode(errors="replace")).decode().strip()

@@ -9,10 +9,14 @@ import polars as pl
 from kb.errors import KbError
 
 # Prose is full of these words; titles, codes and keyword lists are not.
-FUNCTION_WORD = (
-    r"(?i-u)\b(?:the|a|an|of|to|in|on|by|and|was|were|is|are|not|that|it|he|she|we|i|"
-    r"because|due|from|with|for|so|after|when|caused|causes)\b"
-)
+FUNCTION_WORDS = {
+    *("the", "a", "an", "of", "to", "in", "on", "by", "from", "with", "for", "and", "not", "that"),
+    *("was", "were", "is", "are", "it", "he", "she", "we", "i"),
+    *("because", "due", "so", "after", "when", "caused", "causes"),
+}
+WORD = re.compile(r"[^\s\d]{2}\S*")
+# How many of a cell's characters tell what its column holds.
+JUDGED = 2000
 # A column with this share of the wordiest one's function words is a candidate too.
 RIVAL_SHARE = 0.15
 PLACE = re.compile(r" \(column \d+\)$")
@@ -82,27 +86,19 @@ def find_text_column(sample: pl.DataFrame, where: str) -> str:
 
 
 def _prose_columns(sample: pl.DataFrame) -> list[str]:
-    cell = pl.col("cell")
-    words = cell.str.count_matches(r"[^\s\d]{2}\S*")
-    measures = (
-        pl.DataFrame({"column": sample.columns, "cell": sample.get_columns()})
-        .lazy()
-        .explode("cell", empty_as_null=False)
-        .with_columns(cell.str.strip_chars())
-        .filter(cell != "")
-        .group_by("column", maintain_order=True)
-        .agg(
-            words=words.mean(),
-            sentences=((words > 3) & cell.str.contains(r"[.!?]\W?$")).mean(),
-            prose=cell.str.count_matches(FUNCTION_WORD).sum(),
-        )
-        .filter(pl.col("words") >= 2.5)
-        .filter(
-            (pl.col("prose") >= RIVAL_SHARE * pl.col("prose").max())
-            | ((pl.col("sentences") > 0.5) & (pl.col("prose") > 0))
-        )
-    )
-    return measures.collect()["column"].to_list()
+    prose, sentences = {}, set()
+    for column in sample.get_columns():
+        cells = [cell[:JUDGED].strip() for cell in column.to_list() if cell and cell.strip()]
+        text = "\n".join(cells)
+        if cells and len(WORD.findall(text)) >= 2.5 * len(cells):
+            prose[column.name] = sum(map(FUNCTION_WORDS.__contains__, text.lower().split()))
+            if (
+                sum(cell[-1] in ".!?" and cell.count(" ") > 2 for cell in cells) * 2 > len(cells)
+                and prose[column.name]
+            ):
+                sentences.add(column.name)
+    least = RIVAL_SHARE * max(prose.values(), default=0)
+    return [name for name, count in prose.items() if count >= least or name in sentences]
 
 
 def _short(text: str, width: int) -> str:

@@ -11,12 +11,10 @@ import polars as pl
 
 from kb.sources.columns import column_names
 from kb.sources.header import find_header
-from kb.sources.model import RECORD_BYTES, SAMPLE_ROWS, Rows, Table
+from kb.sources.model import RECORD_BYTES, SAMPLE_ROWS, SMALL_BYTES, Rows, Table
 from kb.sources.separator import DECLARATION, find_separator, is_punctuation
 from kb.sources.stream import Stream
 
-# Below this many bytes, Python is done before NumPy is imported.
-SMALL = 1 << 16
 # A separator that no text holds, for a file of one column whose commas are only commas.
 NO_SEPARATOR = "\x1f"
 QUOTE, NEWLINE, SPACE = b'"\n '
@@ -94,7 +92,7 @@ class Parser:
 
     def parse(self, block: bytes, is_last: bool) -> tuple[Rows, bytes]:
         """The whole rows in a block, and what is left for the next."""
-        if len(block) > SMALL:
+        if len(block) > SMALL_BYTES:
             end, quote = _end_of_rows(block, self.separator)
             can_stop = end == len(block) or (end and not is_last)
             if can_stop and (rows := self._with_polars(block[:end], quote)):

@@ -32,7 +32,7 @@ def find_header(rows: Sequence[Row], expected: Sequence[str]) -> int | None:
             continue
         if row[0].startswith(("# ", "```")) and _width(row) == 1:
             continue
-        if _is_labels(row, figures):
+        if _hits(row, keys) or _is_labels(row, figures, body):
             candidates.append((_hits(row, keys), len(set(row) - {""}), n))
         elif not _is_preamble(rows, n) and _width(row) * 2 > usual:
             found_data = True
@@ -82,7 +82,7 @@ def _is_sentence(cell: str) -> bool:
     return words > 2 and not cell.endswith(("?", ":", ")")) and (words > 5 or cell[-1] in ".!")
 
 
-def _is_labels(row: Row, figures: list[int]) -> bool:
+def _is_labels(row: Row, figures: list[int], body: list[list[str]]) -> bool:
     """Words above columns of figures settle it. Otherwise a header holds no sentence."""
     above = [row[place] for place in figures if place < len(row) and row[place]]
     if above:
@@ -91,4 +91,14 @@ def _is_labels(row: Row, figures: list[int]) -> bool:
         years = sum(bool(re.fullmatch(r"(19|20)\d\d", cell)) for cell in above)
         if words * 2 > len(above) or (words + years < len(above)):
             return words * 2 > len(above)
-    return not any(map(_is_sentence, row))
+    return not any(
+        _is_sentence(cell) or _is_like(cell, [other[place] for other in body if other[place:]])
+        for place, cell in enumerate(row)
+    )
+
+
+def _is_like(cell: str, below: list[str]) -> bool:
+    """Whether a cell of several words is about as long as the notes without full stops below it."""
+    notes = [len(other.split()) for other in below if other and other[-1] not in ".!"]
+    words = len(cell.split())
+    return words > 2 and len(notes) * 2 > len(below) and 0.5 <= sum(notes) / len(notes) / words <= 2

@@ -4,13 +4,14 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from itertools import chain, islice
 from typing import Any
 
 import polars as pl
 
 from kb.errors import KbError
-from kb.sources.model import SAMPLE_ROWS, Rows, Table
+from kb.sources.model import SAMPLE_ROWS, SMALL_BYTES, Rows, Table
 from kb.sources.stream import Stream
 
 Path = tuple[str, ...]
@@ -45,18 +46,22 @@ def table_of(first: bytes, blocks: Iterable[bytes], stream: Stream, unit: str) -
                 f"{stream.name} holds no JSON object. If it is not JSON, name its --format."
             )
         return
-    sample = pl.DataFrame(
-        pl.Series(name, [_as_cell(record.get(path)) for record in records], pl.String)
-        for name, path in paths.items()
+    sample = _frame(
+        {name: [record.get(path) for record in records] for name, path in paths.items()}
     )
 
     def rows(columns: list[str]) -> Iterator[Rows]:
         wanted = {name: paths.get(name, (name,)) for name in columns}
-        line = stream.part.first_line
+        line, where = stream.part.first_line, f"{stream.name}, {unit}"
         for block in blocks:
-            lines = pl.read_lines(block).to_series() if block else pl.Series(dtype=pl.String)
-            yield _rows(block, lines, line, wanted, f"{stream.name}, {unit}")
-            line += len(lines)
+            if len(block) < SMALL_BYTES:
+                few = block.decode().split("\n")[:-1]
+                yield _with_python(enumerate(few, line), wanted, where)
+                line += len(few)
+            else:
+                lines = pl.read_lines(block).to_series()
+                yield _with_polars(block, lines, line, wanted, where)
+                line += len(lines)
 
     yield Table(sample, rows, unit)
 
@@ -95,12 +100,21 @@ def _leaves(record: dict[str, Any], above: Path = ()) -> Iterator[tuple[Path, An
 
 
 def _as_cell(value: Any) -> str | None:
-    if value is None:
+    """A value as text, with numbers spelled as Polars spells them."""
+    if value is None or value is ...:
         return None
+    if isinstance(value, float):
+        return format(Decimal(repr(value)).normalize(), "f")
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = "\n".join(value)
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return text.encode(errors="replace").decode()
+
+
+def _frame(columns: dict[str, list[Any]]) -> pl.DataFrame:
+    return pl.DataFrame(
+        [pl.Series(name, [*map(_as_cell, values)], pl.String) for name, values in columns.items()]
+    )
 
 
 def _schema(paths: Iterable[Path]) -> dict[str, Any]:
@@ -110,7 +124,9 @@ def _schema(paths: Iterable[Path]) -> dict[str, Any]:
     return {key: pl.Struct(_schema(rest)) if rest else pl.String for key, rest in below.items()}
 
 
-def _rows(block: bytes, lines: pl.Series, first: int, wanted: dict[str, Path], where: str) -> Rows:
+def _with_polars(
+    block: bytes, lines: pl.Series, first: int, wanted: dict[str, Path], where: str
+) -> Rows:
     numbers = pl.int_range(first, first + len(lines), eager=True)
     filled = lines.str.strip_chars_start() != ""
     lines, numbers = lines.filter(filled), numbers.filter(filled)
@@ -118,7 +134,7 @@ def _rows(block: bytes, lines: pl.Series, first: int, wanted: dict[str, Path], w
         cells = _decode(block, wanted)
         # A list or an object where a string should be, or a record without the first column.
         odd = cells.select(
-            pl.any_horizontal(pl.all().str.contains(r'^(?:\[["\]\[{\d-]|\{")')).fill_null(False)
+            pl.any_horizontal(pl.all().str.contains(r'^(?:\[(?s:.*)\]$|\{")')).fill_null(False)
             | pl.first().is_null()
         ).to_series()
         if len(cells) != len(lines):
@@ -128,7 +144,7 @@ def _rows(block: bytes, lines: pl.Series, first: int, wanted: dict[str, Path], w
         odd = pl.repeat(True, len(lines), eager=True)
     if not odd.any():
         return Rows(cells, numbers)
-    mended = _one_by_one(lines.filter(odd), numbers.filter(odd), wanted, where)
+    mended = _with_python(zip(numbers.filter(odd), lines.filter(odd), strict=True), wanted, where)
     numbers = pl.concat([numbers.filter(~odd), mended.numbers])
     order = numbers.arg_sort()
     cells = pl.concat([cells.filter(~odd), mended.cells])
@@ -146,26 +162,24 @@ def _decode(block: bytes, wanted: dict[str, Path]) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def _one_by_one(lines: pl.Series, numbers: pl.Series, wanted: dict[str, Path], where: str) -> Rows:
-    """Python mends each record or reports it. Polars still spells the numbers, as elsewhere."""
-    good, kept, damaged, incomplete = [], [], [], []
-    flat: dict[str, Path] = {name: (name,) for name in wanted}
-    for number, line in zip(numbers, lines, strict=True):
+def _with_python(lines: Iterable[tuple[int, str]], wanted: dict[str, Path], where: str) -> Rows:
+    """One record at a time, so that damage takes no neighbour."""
+    columns: dict[str, list[Any]] = {name: [] for name in wanted}
+    first = next(iter(wanted))
+    numbers, damaged, incomplete = [], [], []
+    for number, line in lines:
         try:
             record = _parse(line)
         except (ValueError, RecursionError):
-            damaged.append(f"{where} {number}: not a valid JSON object")
+            if line.strip():
+                damaged.append(f"{where} {number}: not a valid JSON object")
             continue
-        values = {name: _value_at(record, path) for name, path in wanted.items()}
-        name = next(iter(wanted))
-        if values[name] is ...:
-            incomplete.append(f"{where} {number}: no field '{name}'")
-        good.append(json.dumps({name: _plain(value) for name, value in values.items()}) + "\n")
-        kept.append(number)
-    cells = pl.DataFrame(schema=dict.fromkeys(wanted, pl.String))
-    if good:
-        cells = _decode("".join(good).encode(), flat)
-    return Rows(cells, pl.Series(kept, dtype=pl.Int64), damaged, incomplete)
+        for name, path in wanted.items():
+            columns[name].append(_value_at(record, path))
+        if columns[first][-1] is ...:
+            incomplete.append(f"{where} {number}: no field '{first}'")
+        numbers.append(number)
+    return Rows(_frame(columns), pl.Series(numbers, dtype=pl.Int64), damaged, incomplete)
 
 
 def _value_at(value: Any, path: Path) -> Any:
@@ -179,9 +193,3 @@ def _value_at(value: Any, path: Path) -> Any:
         if value is ...:
             break
     return value
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, int | float) and abs(value) < 1 << 63:
-        return value
-    return None if value is ... else _as_cell(value)

@@ -51,8 +51,10 @@ def is_delimited(text: str) -> bool:
     """Whether text that no suffix calls a table is plainly one."""
     if DECLARATION.match(text):
         return True
+    lines = text.strip().split("\n", 5)
+    # A few lines of prose can agree by chance.
     return (
-        text.strip().count("\n") > 0
+        len(lines) > (4 if lines[0].endswith(".") else 1)
         and any(
             separator in text
             and not is_punctuation(text, separator)

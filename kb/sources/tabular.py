@@ -1,15 +1,17 @@
 """From the rows of any table to documents."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import polars as pl
 
+from kb.sources.batching import clean_text, frame_of
 from kb.sources.columns import MissingColumn, find_column, find_text_column, matching_columns
 from kb.sources.model import (
     BATCH_BYTES,
-    DOCUMENT_SCHEMA,
     RECORD_BYTES,
+    SMALL_BYTES,
     Batch,
     ReadOptions,
     Rows,
@@ -43,7 +45,10 @@ def batches(tables: Iterable[Table], name: str, options: ReadOptions) -> Iterato
         notes = [f"{where}: {note}" for note in choice.notes]
         columns = [*choice.texts, *filter(None, [choice.id]), *choice.kept]
         for rows in table.rows(list(dict.fromkeys(columns))):
-            documents = _documents(rows, table, choice, where)
+            if rows.cells.estimated_size() < SMALL_BYTES and len(rows.cells) < 100:
+                documents = _few_documents(rows, table, choice)
+            else:
+                documents = _documents(rows, table, choice, where)
             damaged = rows.damaged + (rows.incomplete if len(choice.texts) == 1 else [])
             yield Batch(documents, rows.size, bool(choice.id), notes, damaged)
             notes = []
@@ -51,7 +56,7 @@ def batches(tables: Iterable[Table], name: str, options: ReadOptions) -> Iterato
         if not any_read:
             raise missing
         note = f"{name}: left out sheet '{table.sheet}', which lacks the columns to read"
-        yield Batch(pl.DataFrame(schema=DOCUMENT_SCHEMA), notes=[note])
+        yield Batch(frame_of([]), notes=[note])
 
 
 def _choose(table: Table, options: ReadOptions, where: str) -> Choice:
@@ -97,13 +102,28 @@ def clean(cells: pl.Series) -> pl.Series:
     return cells.str.strip_chars().replace("", None)
 
 
+def _place(table: Table) -> str:
+    return f"{table.sheet}, {table.unit} " if table.sheet else f"{table.unit} "
+
+
+def _few_documents(rows: Rows, table: Table, choice: Choice) -> pl.DataFrame:
+    """The same as `_documents`, without the millisecond that its queries take to start."""
+    documents, kept = [], []
+    for number, row in zip(rows.numbers.to_list(), rows.cells.rows(named=True), strict=True):
+        cells = {name: clean_text(cell or "") or None for name, cell in row.items()}
+        if text := "\n\n".join(filter(None, map(cells.get, choice.texts))):
+            documents.append((text, (choice.id and cells[choice.id]) or f"{_place(table)}{number}"))
+            values = {name: cells[name] for name in choice.kept}
+            kept.append(json.dumps(values, ensure_ascii=False, separators=(",", ":")))
+    return frame_of(documents, kept if choice.kept else ())
+
+
 def _documents(rows: Rows, table: Table, choice: Choice, where: str) -> pl.DataFrame:
     def cells(name: str) -> pl.Expr:
         return pl.lit(clean(rows.cells.get_column(name))).alias(name)
 
     texts = list(map(cells, choice.texts))
-    unit = f"{table.sheet}, {table.unit} " if table.sheet else f"{table.unit} "
-    name = pl.lit(unit) + pl.lit(rows.numbers).cast(pl.String)
+    name = pl.lit(_place(table)) + pl.lit(rows.numbers).cast(pl.String)
     kept = pl.lit(None, pl.String)
     if choice.kept:
         kept = pl.struct(map(cells, choice.kept)).struct.json_encode()

@@ -7,13 +7,11 @@ from itertools import pairwise
 import polars as pl
 
 from kb.sources.batching import frame_of
-from kb.sources.model import Batch
+from kb.sources.model import SMALL_BYTES, Batch
 from kb.sources.stream import Stream
 
 # A longer document is cut, in the second half of this many characters.
 LONGEST = 1 << 17
-# Below this many bytes, Python is done before Polars has planned its query.
-SMALL = 1 << 14
 WIDEST_WRAP = 160
 
 # Openings that lean on the sentence before.
@@ -91,7 +89,7 @@ def batches(stream: Stream) -> Iterator[Batch]:
 def _documents(data: bytes, first_line: int, by_line: bool) -> pl.DataFrame:
     """Cut at every separator. While cutting, a CR stands for a line break that must hold."""
     separator = "\n" if by_line else "\n\n"
-    if len(data) < SMALL:
+    if len(data) < SMALL_BYTES:
         pieces: list[tuple[int, str]] = []
         text = data.decode()
         text = re.sub(rf"\n(?={LINK})", "\r", text) if by_line else re.sub(SPACES_ONLY, "", text)
