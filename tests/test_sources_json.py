@@ -116,6 +116,12 @@ def test_an_array_survives_a_damaged_record_but_not_truncation(tmp_path):
             texts(write(path, content[:-cut]))
 
 
+def test_two_records_on_a_line_shift_no_other(tmp_path, monkeypatch):
+    monkeypatch.setattr(json_lines, "SMALL_BYTES", 0)
+    path = write(tmp_path / "a.jsonl", '{"text": "A"},{"text": "B"}\n{"text": "C"}')
+    assert (documents(path), len(damaged(path))) == ([("line 2", "C")], 1)
+
+
 def test_prose_is_not_json(tmp_path):
     path = write(tmp_path / "a.jsonl", REPORTS[0])
     with pytest.raises(KbError, match="holds no JSON object"):

@@ -143,7 +143,7 @@ def test_a_record_past_the_limit_is_refused(tmp_path, name, content):
 
 def test_texts_in_memory_are_numbered():
     [batch] = batches_of(["One.\r\nTwo.", " ", "Three \ud800."])
-    assert batch.documents.rows() == [("One.\nTwo.", "text 1", None), ("Three ?.", "text 3", None)]
+    assert batch.documents.rows() == [("One.\nTwo.", "text 1", None), ("Three .", "text 3", None)]
     with pytest.raises(KbError, match="Text 2 is a NoneType"):
         list(batches_of(["One.", None]))
 

@@ -39,6 +39,7 @@ def workbook(path, **sheets):
 GRIDS = {
     "clean": [HEADER, *ROWS],
     "no header": ROWS,
+    "no header, in Idaho": [[row[0], "ID", row[2]] for row in ROWS],
     "titles": [["Incidents of the year, by site."], ["Exported", "2024-01-05"], [], HEADER, *ROWS],
     "groups": [["", "Place", "Place"], HEADER, [" "], *ROWS],
     "empty rows": [[], HEADER, ROWS[0], ["", "", ""], [], *ROWS[1:], []],
@@ -82,7 +83,7 @@ def test_csv_as_people_type_it(tmp_path, content):
 
 @pytest.mark.parametrize("name", ["a.txt", "a.xls", "a"])
 def test_a_table_is_known_by_its_content(tmp_path, name):
-    content = as_csv([HEADER, *ROWS], delimiter="\t").encode("utf-16")
+    content = as_csv([["Log"], HEADER, *ROWS], delimiter="\t").encode("utf-16")
     assert texts(write(tmp_path / name, content)) == REPORTS
 
 

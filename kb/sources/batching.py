@@ -36,4 +36,4 @@ def batched(items: Iterable[Item], has_ids: bool = False) -> Iterator[Batch]:
 
 def clean_text(text: str) -> str:
     """Without outer white space, or half a surrogate pair, which Polars refuses."""
-    return unix_lines(text.encode(errors="replace")).decode().strip()
+    return unix_lines(text.encode(errors="ignore")).decode().strip()

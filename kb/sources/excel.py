@@ -14,7 +14,7 @@ from kb.sources.model import SAMPLE_ROWS, Rows, Table
 from kb.sources.stream import Stream, failing_as
 from kb.sources.tabular import in_batches
 
-# A sheet cannot be streamed, and takes about twice its unpacked size in memory.
+# A sheet cannot be streamed, and takes several times its unpacked size in memory.
 WORKBOOK_BYTES = 512 << 20
 
 

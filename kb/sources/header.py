@@ -25,14 +25,17 @@ def find_header(rows: Sequence[Row], expected: Sequence[str]) -> int | None:
     body = [row for _, row in filled[len(filled) // 2 :]] if filled[1:] else []
     figures = [place for place in range(max(map(len, body), default=0)) if _is_figures(body, place)]
 
+    # For each row that could be the header: its expected names, its distinct names, its index.
     candidates: list[tuple[int, int, int]] = []
     found_data = False
     for n, row in filled[:TOP_ROWS]:
-        if _width(row) * 2 <= usual and not (row[1:] and all(row[1:])) and not _hits(row, keys):
+        is_sparse = _width(row) * 2 <= usual and not (row[1:] and all(row[1:]))
+        is_comment = _width(row) == 1 and row[0].startswith(("# ", "```"))
+        if is_comment or (is_sparse and not _hits(row, keys)):
             continue
-        if row[0].startswith(("# ", "```")) and _width(row) == 1:
-            continue
-        if _hits(row, keys) or _is_labels(row, figures, body):
+        others = [cell for cell in row if not _hits([cell], keys)]
+        is_named = len(others) < len(row) and not any(map(_is_sentence, others))
+        if is_named or _is_labels(row, figures, body):
             candidates.append((_hits(row, keys), len(set(row) - {""}), n))
         elif not _is_preamble(rows, n) and _width(row) * 2 > usual:
             found_data = True

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from functools import reduce
 from itertools import chain, islice
 from typing import Any
 
@@ -60,7 +61,7 @@ def table_of(first: bytes, blocks: Iterable[bytes], stream: Stream, unit: str) -
                 line += len(few)
             else:
                 lines = pl.read_lines(block).to_series()
-                yield _with_polars(block, lines, line, wanted, where)
+                yield _with_polars(lines, line, wanted, where)
                 line += len(lines)
 
     yield Table(sample, rows, unit)
@@ -108,7 +109,7 @@ def _as_cell(value: Any) -> str | None:
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = "\n".join(value)
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text.encode(errors="replace").decode()
+    return text.encode(errors="ignore").decode()
 
 
 def _frame(columns: dict[str, list[Any]]) -> pl.DataFrame:
@@ -124,21 +125,14 @@ def _schema(paths: Iterable[Path]) -> dict[str, Any]:
     return {key: pl.Struct(_schema(rest)) if rest else pl.String for key, rest in below.items()}
 
 
-def _with_polars(
-    block: bytes, lines: pl.Series, first: int, wanted: dict[str, Path], where: str
-) -> Rows:
+def _with_polars(lines: pl.Series, first: int, wanted: dict[str, Path], where: str) -> Rows:
     numbers = pl.int_range(first, first + len(lines), eager=True)
     filled = lines.str.strip_chars_start() != ""
     lines, numbers = lines.filter(filled), numbers.filter(filled)
     try:
-        cells = _decode(block, wanted)
-        # A list or an object where a string should be, or a record without the first column.
-        odd = cells.select(
-            pl.any_horizontal(pl.all().str.contains(r'^(?:\[(?s:.*)\]$|\{")')).fill_null(False)
-            | pl.first().is_null()
-        ).to_series()
-        if len(cells) != len(lines):
-            raise pl.exceptions.ShapeError
+        cells = _decode(lines, wanted)
+        # Only Python can tell a null from a missing field, or one in another letter case.
+        odd = cells.to_series().is_null()
     except pl.exceptions.PolarsError:
         cells = pl.DataFrame(schema=dict.fromkeys(wanted, pl.String)).clear(len(lines))
         odd = pl.repeat(True, len(lines), eager=True)
@@ -151,15 +145,16 @@ def _with_polars(
     return replace(mended, cells=cells[order], numbers=numbers[order])
 
 
-def _decode(block: bytes, wanted: dict[str, Path]) -> pl.DataFrame:
-    columns = {}
-    records = pl.read_ndjson(block, schema=_schema(wanted.values()))
-    for name, (key, *rest) in wanted.items():
-        column = records.get_column(key)
-        for key in rest:
-            column = column.struct.field(key)
-        columns[name] = column
-    return pl.DataFrame(columns)
+def _decode(lines: pl.Series, wanted: dict[str, Path]) -> pl.DataFrame:
+    records = lines.str.json_decode(pl.Struct(_schema(wanted.values())))
+    if len(records) != len(lines):
+        raise pl.exceptions.ShapeError("a line holds several records")
+    return pl.DataFrame(
+        {
+            name: reduce(lambda column, key: column.struct.field(key), path, records)
+            for name, path in wanted.items()
+        }
+    )
 
 
 def _with_python(lines: Iterable[tuple[int, str]], wanted: dict[str, Path], where: str) -> Rows:

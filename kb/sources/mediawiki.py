@@ -17,7 +17,7 @@ NOT_PROSE = re.compile(
 BLOCKS = {"li", "dd", "dt", "p", "div", "blockquote", "br", "hr"}
 # Links that place a picture, a category or another language's page, and show no words.
 UNSEEN_LINK = re.compile(r"\s*(?i:file|image|media|category)\s*:|[a-z]{2,3}(?:-[a-z]+)*:\S")
-# Two fifths of an article, and much quicker to drop than to parse.
+# Much of an article, and quicker to drop than to parse.
 CITATION = re.compile(r"<ref\b[^<>]*/>|<ref\b[^<>]*>[^<]*</ref>")
 LEFTOVERS = re.compile(r"''+|__[A-Z]+__| ?\([ ,;]*\)")
 # While markup is stripped, this marks a line that is a block of its own.

@@ -8,7 +8,7 @@ import polars as pl
 BATCH_BYTES = 4 << 20
 # Below this, Python is done before Polars has planned its query. Folders of tiny files need that.
 SMALL_BYTES = 16 << 10
-# The most that one row, JSON record or page may hold: seven copies of the Bible.
+# The most that one row, JSON record or page may hold.
 RECORD_BYTES = 32 << 20
 # Columns are chosen from this many rows at the top of a table.
 SAMPLE_ROWS = 500

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from unicodedata import normalize
 
 from kb.errors import KbError
 from kb.sources.formats import format_of
@@ -13,7 +14,7 @@ from kb.sources.stream import Stream
 
 WORD = r"[^\W\d_]+(?:['’-][^\W\d_]+)*'?"
 TITLE = re.compile(rf"{WORD}(?: {WORD}){{1,2}}")
-# Parsing every entry of a 20 GB extract would take ten times as long as finding these.
+# Only entries that hold both of these are worth parsing.
 SPACED_WORD = re.compile(rb'"word": ?"[^" ]+ ')
 VERB = re.compile(rb'"pos": ?"verb"')
 
@@ -37,7 +38,7 @@ def read_phrases(path: str) -> list[str]:
             phrases = _from_list(stream)
         else:
             phrases = iter(())
-        found = sorted({phrase.lower().replace("’", "'") for phrase in phrases})
+        found = sorted({normalize("NFC", phrase).lower().replace("’", "'") for phrase in phrases})
         if not found:
             raise KbError(
                 f"{stream.name} holds no phrases. Give a list with two or more words to a line, "

@@ -21,12 +21,18 @@ def top_rows(text: str, separator: str, count: int = 100) -> list[list[str]]:
 
 
 def regularity(text: str, separator: str) -> float:
-    """The share of the top rows that have the commonest number of cells above one."""
+    """The share of the top rows that have the commonest number of cells above one.
+
+    A few titles above the table are not held against it.
+    """
     if separator not in text:
         return 0
     widths = [len(row) for row in top_rows(text, separator) if row]
     wide = Counter(width for width in widths if width > 1)
-    return max(wide.values()) / len(widths) if wide else 0
+    if not wide:
+        return 0
+    titles = next(place for place, width in enumerate(widths) if width > 1)
+    return max(wide.values()) / (len(widths) - (titles if titles < min(wide.total(), 5) else 0))
 
 
 def is_punctuation(text: str, separator: str) -> bool:

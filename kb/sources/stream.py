@@ -84,7 +84,7 @@ def _is_utf8(data: bytes) -> bool:
     if len(data) < HEAD_BYTES:
         return data.isascii() or data.decode(errors="ignore").encode() == data
     try:
-        # Ten times faster than decoding, once the data is worth a call to Polars.
+        # Far quicker than decoding, once the data is worth a call to Polars.
         pl.Series([data]).cast(pl.String)
     except pl.exceptions.ComputeError:
         return False
@@ -94,7 +94,7 @@ def _is_utf8(data: bytes) -> bool:
 def as_utf8(data: bytes) -> bytes:
     """A line that is not UTF-8 is Windows-1252, so one stray byte garbles no other line.
 
-    Detectors take English with a few accents for Czech or Chinese as often as not.
+    Detectors often take English with a few accents for a Central European or Chinese encoding.
     """
     if _is_utf8(data):
         return data

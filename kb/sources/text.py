@@ -29,7 +29,7 @@ OPENING = r"(?=.*\n|.{80})"
 STOP = r"""[.!?]["'”’)\]]*"""
 ENDS_SENTENCE = re.compile(rf"{STOP}$")
 WORD_START = re.compile(r"\S")
-SPACES_ONLY = r"(?m)^[ \t]+$"
+SPACES_ONLY = r"\n[ \t]+(?m:$)"
 CAPITALIZED = re.compile(r"[A-Z][a-z]")
 # What comes just before a document, with and without one document to a line.
 BEFORE_DOCUMENT = {True: rf"\n(?!{LINK}){OPENING}", False: r"\n[ \t]*\r?\n"}
@@ -92,7 +92,7 @@ def _documents(data: bytes, first_line: int, by_line: bool) -> pl.DataFrame:
     if len(data) < SMALL_BYTES:
         pieces: list[tuple[int, str]] = []
         text = data.decode()
-        text = re.sub(rf"\n(?={LINK})", "\r", text) if by_line else re.sub(SPACES_ONLY, "", text)
+        text = re.sub(rf"\n(?={LINK})", "\r", text) if by_line else re.sub(SPACES_ONLY, "\n", text)
         for piece in text.split(separator):
             piece = piece.replace("\r", "\n")
             pieces += _cut(first_line, piece)
@@ -102,8 +102,8 @@ def _documents(data: bytes, first_line: int, by_line: bool) -> pl.DataFrame:
     whole = pl.Series("text", [data]).cast(pl.String)
     if by_line:
         whole = whole.str.replace_all(rf"\n({LINK})", "\r$1")
-    elif whole.str.contains(r"\n[ \t]+\n").item():
-        whole = whole.str.replace_all(SPACES_ONLY, "")
+    else:
+        whole = whole.str.replace_all(SPACES_ONLY, "\n")
     texts = whole.str.split(separator).explode(empty_as_null=False)
     if by_line:
         texts = texts.str.replace_all("\r", "\n", literal=True)
