@@ -211,3 +211,32 @@ def test_the_command_corrects_for_the_models_named(model, tmp_path):
     options = ["--pairs", table, "--draws", "99", "--json"]
     results = json.loads(subprocess.check_output(command + options))
     assert [(r["has_centre"], r["models_tried"]) for r in results] == [(True, 2), (False, 2)]
+
+
+def test_pairs_come_from_a_knowledge_base_only_when_asked(tmp_path, monkeypatch):
+    def kb(*arguments):
+        return subprocess.run([sys.executable, "-m", "kb", *arguments], capture_output=True)
+
+    words = [
+        "rain",
+        "flood",
+        "fire",
+        "smoke",
+        "virus",
+        "fever",
+        "frost",
+        "crack",
+        "heat",
+        "drought",
+        "stress",
+        "error",
+    ]
+    statements = (
+        f"The {a} caused the {b}.\n\n" for a, b in zip(words[::2], words[1::2], strict=True)
+    )
+    (tmp_path / "text.txt").write_text("".join(statements))
+    monkeypatch.setenv("KB_DB", str(tmp_path / "x.db"))
+    assert kb("build", tmp_path / "text.txt").returncode == 0
+    path = write_model(tmp_path / "v.txt", np.random.default_rng(0).normal(size=(12, 4)), words)
+    assert json.loads(kb("vectors", "predict", path, "--top", "5", "--json").stdout)["pairs"] == 5
+    assert b"0 usable pairs of the 220" in kb("vectors", "predict", path).stderr
