@@ -1,1 +1,6 @@
-"""Causes and effects, mined from text into one SQLite file."""
+"""Causes and effects, mined from text into one SQLite file. See docs/python.md."""
+
+from kb.api import build, open
+from kb.errors import KbError
+
+__all__ = ["KbError", "build", "open"]

@@ -12,6 +12,13 @@ from kb.errors import KbError
 
 # Each command, in the order of --help, with the module and the function or Typer app behind it.
 COMMANDS = {
+    "build": "building:build",
+    "extract": "building:extract",
+    "query": "asking:query",
+    "causes": "asking:causes",
+    "effects": "asking:effects",
+    "top": "asking:top",
+    "info": "asking:info",
     "vectors": "vectors:app",
 }
 

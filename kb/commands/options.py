@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kb.commands.terminal import note
+from kb.errors import KbError
 
 if TYPE_CHECKING:
+    from kb.builder.overlap import OnOverlap
     from kb.query.base import KnowledgeBase
 
 DEFAULT_DB = Path("kb.db")
@@ -18,6 +20,18 @@ Db = Annotated[
     typer.Option("--db", envvar="KB_DB", help="The knowledge base.  [default: ./kb.db]"),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Replace = Annotated[
+    bool, typer.Option("--replace", help="Take out the stored source of the same name.")
+]
+KeepBoth = Annotated[
+    bool, typer.Option("--keep-both", help="Count it beside a stored source that it overlaps.")
+]
+
+
+def on_overlap(replace: bool, keep_both: bool) -> "OnOverlap":
+    if replace and keep_both:
+        raise KbError("Choose one of --replace and --keep-both.")
+    return "replace" if replace else "keep-both" if keep_both else "refuse"
 
 
 def open_for_reading(db: Path | None) -> "KnowledgeBase":

@@ -8,6 +8,7 @@ from typing import Any
 
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
 # Control codes and the marks that reorder text, each shown as one character so that offsets hold.
 _HARMLESS = dict.fromkeys(
@@ -32,6 +33,21 @@ def note(message: str) -> None:
 def print_json(value: Any) -> None:
     """Print dataclasses and plain values as one line of JSON."""
     print(json.dumps(value, default=dataclasses.asdict))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def highlighted(pieces: Iterable[tuple[str, str]]) -> Text:
+    """A statement with its slots in brackets, so that they show without colour too."""
+    styles = {"cause": "cyan", "cue": "bold", "effect": "magenta", "": ""}
+    return Text.assemble(
+        *(
+            (f"[{harmless(text)}]" if part in ("cause", "effect") else harmless(text), styles[part])
+            for text, part in pieces
+        )
+    )
 
 
 def cell(value: object) -> str:

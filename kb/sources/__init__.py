@@ -4,7 +4,7 @@ from kb.sources.columns import find_column
 from kb.sources.finding import find_sources
 from kb.sources.formats import FORMATS
 from kb.sources.model import DOCUMENT_SCHEMA, Batch, Found, Part, ReadOptions, Source
-from kb.sources.reading import batches_of, open_text, read, read_table, split
+from kb.sources.reading import open_text, read, read_table, split
 from kb.sources.stream import digest
 
 __all__ = [
@@ -15,7 +15,6 @@ __all__ = [
     "Part",
     "ReadOptions",
     "Source",
-    "batches_of",
     "digest",
     "find_column",
     "find_sources",

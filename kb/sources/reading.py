@@ -4,7 +4,7 @@ import importlib
 import io
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -14,7 +14,7 @@ import polars as pl
 
 from kb.errors import KbError
 from kb.sources import tabular
-from kb.sources.batching import batched, frame_of
+from kb.sources.batching import frame_of
 from kb.sources.columns import matching_columns
 from kb.sources.finding import locate
 from kb.sources.formats import FORMATS, format_of
@@ -84,18 +84,6 @@ def _line_starts(
         end = len(data) - data.endswith(b"\r")
         line += unix_lines(data[counted:end]).count(b"\n")
         offset, rest = offset + end, data[end:]
-
-
-def batches_of(texts: Iterable[str]) -> Iterator[Batch]:
-    """Texts in memory, each one document."""
-
-    def named() -> Iterator[tuple[str, str]]:
-        for number, text in enumerate(texts, 1):
-            if not isinstance(text, str):
-                raise KbError(f"Text {number} is a {type(text).__name__}. Give only strings.")
-            yield text, f"text {number}"
-
-    return batched(named())
 
 
 @contextmanager

@@ -1,0 +1,77 @@
+"""What `import kb` offers. Each function loads what it needs when it is called."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from kb.errors import KbError
+
+if TYPE_CHECKING:
+    from kb.builder.summary import Summary
+    from kb.query.base import KnowledgeBase
+
+PathLike = str | os.PathLike[str]
+
+
+def open(path: PathLike | None = None) -> "KnowledgeBase":
+    """Open a knowledge base for reading. With no path, the bundled starter."""
+    from kb.query.base import KnowledgeBase
+
+    return KnowledgeBase(path)
+
+
+def build(
+    paths_or_texts: PathLike | Iterable[PathLike],
+    db: PathLike = "kb.db",
+    *,
+    preset: PathLike | None = None,
+    lexicon: PathLike | None = None,
+    analyzer: Literal["fast", "spacy"] | None = None,
+    text_columns: str | Sequence[str] = (),
+    id_column: str | None = None,
+    keep_columns: str | Sequence[str] = (),
+    format: str | None = None,
+    encoding: str | None = None,
+    dedupe: bool = False,
+    evidence: bool | None = None,
+    max_evidence: int | None = None,
+    min_count: int = 1,
+    on_overlap: Literal["refuse", "replace", "keep-both"] = "refuse",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    storage: str | None = None,
+) -> "Summary":
+    """Make `db`, or add to it, as `kb build` does.
+
+    Give paths, globs and URLs, or any iterable of texts, each one document. If a source cannot be
+    read, the others are added, and then KbError names it.
+    """
+    from kb.builder.building import build
+    from kb.builder.inputs import paths_or_documents
+    from kb.builder.settings import Settings
+    from kb.sources import ReadOptions
+
+    def columns(given: str | Sequence[str]) -> tuple[str, ...]:
+        return (given,) if isinstance(given, str) else tuple(map(str, given))
+
+    settings = Settings(
+        preset=None if preset is None else os.fspath(preset),
+        lexicon=None if lexicon is None else os.fspath(lexicon),
+        analyzer=analyzer,
+        evidence=evidence,
+        reading=ReadOptions(
+            columns(text_columns), id_column, columns(keep_columns), format, encoding
+        ),
+        dedupe=dedupe,
+        on_overlap=on_overlap,
+        min_count=min_count,
+        max_evidence=max_evidence,
+        jobs=jobs,
+        scheduler=scheduler,
+        storage=storage,
+    )
+    summary = build(paths_or_documents(paths_or_texts), Path(db).expanduser(), settings)
+    if summary.failures:
+        raise KbError("\n".join([*summary.failures, "The other sources were added."]))
+    return summary

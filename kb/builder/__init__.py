@@ -1,0 +1,1 @@
+"""Sources in, counts out: on this machine's cores or on a Dask cluster."""

@@ -1,0 +1,193 @@
+"""Summing shards into sorted pair counts and statement lists, a bounded piece at a time.
+
+Each group of shards gives a sorted run. The runs are then summed range by range of events, so no
+worker ever holds all pairs.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from kb.builder.shelf import Shelf
+from kb.builder.workers import Workers
+from kb.extract.columns import spread
+
+# A task sorts about this many rows, in under 300 MB.
+ROWS_PER_TASK = 3_000_000
+ROLES = ("causes", "effects")
+_EVENTS = "events.arrow"
+_PAIR = np.dtype([("key", "<u8"), ("count", "<u4"), ("documents", "<u4")])
+_POSTING = np.dtype([("key", "<u8"), ("statement", "<u8")])
+
+
+@dataclass
+class Share:
+    """The rows of a shard that count, and the ids that its first statement and document get."""
+
+    shard: str
+    dropped: np.ndarray
+    first_statement: int = 0
+    first_document: int = 0
+    # Evidence keeps the statements whose id this divides; 0 keeps none.
+    stride: int = 1
+
+    def read(self, shelf: Shelf, columns: list[str] | None = None) -> pl.DataFrame:
+        rows = shelf.read_frame(self.shard, columns)
+        ids = np.arange(len(rows), dtype=np.int64) + self.first_statement
+        rows = rows.with_columns(id=ids, stored=ids % self.stride == 0 if self.stride else False)
+        if "document" in rows.columns:
+            rows = rows.with_columns(pl.col("document").cast(pl.Int64) + self.first_document)
+        return (
+            rows.filter(~np.isin(np.arange(len(rows)), self.dropped)) if len(self.dropped) else rows
+        )
+
+
+def _census(shares: list[Share], shelf: Shelf) -> tuple[pl.DataFrame, list[int]]:
+    """Each event with the rows that it will bring as a cause or in a list; each share's rows."""
+    parts, sizes = [], []
+    for share in shares:
+        rows = share.read(shelf, list(ROLES))
+        loads = {"causes": pl.col("effects").list.len() + 1, "effects": pl.lit(1)}
+        part = pl.concat(
+            rows.select(text=role, load=load.cast(pl.Int64)).explode("text")
+            for role, load in loads.items()
+        )
+        parts.append(part)
+        sizes.append(int(part["load"].sum()))
+    return pl.concat(parts).group_by("text").agg(pl.col("load").sum()), sizes
+
+
+def _groups(shares: list[Share], sizes: list[int]) -> list[list[Share]]:
+    groups: dict[int, list[Share]] = {}
+    for share, end in zip(shares, np.cumsum(sizes).tolist(), strict=True):
+        groups.setdefault(end // ROWS_PER_TASK, []).append(share)
+    return list(groups.values())
+
+
+def _summed(keys: np.ndarray, *values: np.ndarray) -> np.ndarray:
+    """Sorted keys and their values, as _PAIR rows with each key once."""
+    first = np.flatnonzero(np.diff(keys, prepend=~keys[:1]))
+    pairs = np.empty(len(first), _PAIR)
+    pairs["key"] = keys[first]
+    pairs["count"], pairs["documents"] = (
+        np.add.reduceat(v, first, dtype=np.uint32) for v in values
+    )
+    return pairs
+
+
+def _count_group(
+    task: tuple[int, list[Share]], shelf: Shelf, bounds: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Write a group's two runs, and say where each range of events starts in them."""
+    number, shares = task
+    rows = pl.concat(share.read(shelf, ["document", "polarity", *ROLES]) for share in shares)
+    events = shelf.read_frame(_EVENTS)
+    sizes = [rows[role].list.len().to_numpy().astype(np.int64) for role in ROLES]
+    mentioned = pl.concat([rows[role].explode() for role in ROLES])
+    ids = mentioned.replace_strict(events["text"], events["id"], return_dtype=pl.UInt64).to_numpy()
+    causes, effects = np.split(ids, [sizes[0].sum()])
+    statement = [np.repeat(np.arange(len(rows)), size) for size in sizes]
+
+    effect_ends = np.cumsum(sizes[1])[statement[0]]
+    counted = (sizes[1] * (rows["polarity"] == "asserted").to_numpy())[statement[0]]
+    cause, effect = spread(effect_ends - counted, effect_ends)
+    keys = causes[cause] << np.uint64(32) | effects[effect]
+    document = rows["document"].to_numpy()[statement[0][cause]]
+    keys, document = _sorted_together(keys, document)
+    new_document = (np.diff(keys, prepend=~keys[:1]) != 0) | (np.diff(document, prepend=-1) != 0)
+    pairs = _summed(keys, np.ones(len(keys), np.uint32), new_document)
+
+    stored = rows["stored"].to_numpy()[np.concatenate(statement)]
+    roles = np.repeat(np.array([0, 1], np.uint64), [len(causes), len(effects)])
+    postings = np.empty(stored.sum(), _POSTING)
+    postings["key"], postings["statement"] = _sorted_together(
+        (ids << np.uint64(32) | roles)[stored],
+        rows["id"].to_numpy()[np.concatenate(statement)][stored],
+    )
+    for kind, run in (("pairs", pairs), ("postings", postings)):
+        shelf.write(f"{kind}-{number}", run.view(np.uint8).data)
+    return np.searchsorted(pairs["key"], bounds), np.searchsorted(postings["key"], bounds)
+
+
+def _sorted_together(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Both in order of key; equal keys keep their order. Keys are two 32-bit halves."""
+    high, low = keys >> np.uint64(32), keys & np.uint64(2**32 - 1)
+    high_bits, low_bits = (int(half.max(initial=0)).bit_length() for half in (high, low))
+    place_bits = len(keys).bit_length()
+    if high_bits + low_bits + place_bits > 64:
+        order = np.argsort(keys, kind="stable")
+    else:
+        # Sorting plain numbers is eight times as fast as a stable argsort.
+        packed = (high << np.uint64(low_bits) | low) << np.uint64(place_bits)
+        packed |= np.arange(len(keys), dtype=np.uint64)
+        packed.sort()
+        order = (packed & np.uint64((1 << place_bits) - 1)).view(np.int64)
+    return keys.take(order), values.take(order)
+
+
+def _sum_range(spans: list[tuple[int, int]], shelf: Shelf, kind: str) -> pl.DataFrame:
+    """One range of events from every run, as rows of `pair_counts` or `statement_events`."""
+    dtype = _PAIR if kind == "pairs" else _POSTING
+    pieces = [
+        shelf.read(f"{kind}-{run}", start * dtype.itemsize, end * dtype.itemsize)
+        for run, (start, end) in enumerate(spans)
+        if end > start
+    ]
+    rows = np.frombuffer(b"".join(pieces), dtype)
+    if len(pieces) > 1:
+        rows = rows.take(np.argsort(rows["key"], kind="stable"))
+        if kind == "pairs":
+            rows = _summed(rows["key"], rows["count"], rows["documents"])
+    halves = [(rows["key"] >> np.uint64(32)).astype(np.uint32), rows["key"].astype(np.uint32)]
+    if kind == "pairs":
+        counts = {name: rows[name].astype(np.int64) for name in ("count", "documents")}
+        return pl.DataFrame({"cause_id": halves[0], "effect_id": halves[1], **counts})
+    return pl.DataFrame(
+        {"event_id": halves[0], "role": halves[1], "statement_id": rows["statement"]}
+    )
+
+
+class Tally:
+    """The steps in order: `event_texts`, `count`, then `pairs` and `postings`."""
+
+    def __init__(self, shares: list[Share], shelf: Shelf, workers: Workers) -> None:
+        self._shelf, self._workers = shelf, workers
+        census = pl.DataFrame(schema={"text": pl.String, "load": pl.Int64})
+        pending, sizes = [], []
+        tasks = [shares[start : start + 16] for start in range(0, len(shares), 16)]
+        for part, part_sizes in workers.map(_census, tasks, shelf=shelf):
+            pending.append(part)
+            sizes += part_sizes
+            if sum(map(len, pending)) > len(census) or len(sizes) == len(shares):
+                census = pl.concat([census, *pending]).group_by("text").agg(pl.col("load").sum())
+                pending = []
+        self._census, self._groups, self.size = census, _groups(shares, sizes), sum(sizes)
+
+    @property
+    def event_texts(self) -> pl.Series:
+        return self._census["text"]
+
+    def count(self, events: pl.DataFrame) -> None:
+        """Start counting, given each event's id."""
+        self._shelf.write_frame(_EVENTS, events.select("text", "id"))
+        loads = events.join(self._census, on="text").sort("id")
+        task = np.cumsum(loads["load"].to_numpy()) // ROWS_PER_TASK
+        first = loads["id"].to_numpy()[np.flatnonzero(np.diff(task, prepend=-1))].astype(np.uint64)
+        bounds = np.append(first << np.uint64(32), np.uint64(2**64 - 1))
+        tasks = list(enumerate(self._groups))
+        self._counting = self._workers.map(_count_group, tasks, shelf=self._shelf, bounds=bounds)
+        self._offsets: list[tuple[np.ndarray, np.ndarray]] = []
+
+    def _ranges(self, kind: str) -> Iterator[pl.DataFrame]:
+        self._offsets += self._counting
+        offsets = np.array([both[kind == "postings"] for both in self._offsets]).T.tolist()
+        tasks = [list(zip(*ends, strict=True)) for ends in zip(offsets, offsets[1:], strict=False)]
+        return self._workers.map(_sum_range, tasks, shelf=self._shelf, kind=kind)
+
+    def pairs(self) -> Iterator[pl.DataFrame]:
+        return self._ranges("pairs")
+
+    def postings(self) -> Iterator[pl.DataFrame]:
+        return self._ranges("postings")

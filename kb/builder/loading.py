@@ -1,0 +1,211 @@
+"""The one serial step: from shards into the file, or out of the file again."""
+
+import dataclasses
+import math
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from kb.builder.counting import ROLES, Share, Tally
+from kb.builder.overlap import DOCUMENTS, OnOverlap, SourceRow, Verdict, judge, stored_sources
+from kb.builder.shards import WORDING
+from kb.builder.shelf import Shelf
+from kb.builder.workers import Workers
+from kb.errors import KbError
+from kb.extract.preset import Preset
+from kb.store.counts import add_pairs, refresh_frequent_pairs
+from kb.store.draft import Draft
+from kb.store.lexicon import add_events, refresh_word_forms
+from kb.store.loading import frames, insert, json_array
+from kb.store.opening import About
+
+_OFFSETS = [f"{part}_{side}" for part in ("cause", "cue", "effect") for side in ("start", "end")]
+_STORED = (
+    {"source": pl.UInt32, "document": pl.Int64, "name": pl.String, "digest": pl.Int64}
+    | dict.fromkeys(("kept", "text", "cue", "polarity", *ROLES), pl.String)
+    | dict.fromkeys(("hedged", *_OFFSETS), pl.Int32)
+)
+
+
+@dataclass
+class Loader:
+    draft: Draft
+    shelf: Shelf
+    workers: Workers
+    preset: Preset
+
+    def _next_id(self, table: str) -> int:
+        return self.draft.db.execute(f"SELECT coalesce(max(id), 0) + 1 FROM {table}").fetchone()[0]
+
+    def add(
+        self,
+        shards: list[str],
+        sources: dict[int, SourceRow],
+        on_overlap: OnOverlap,
+        dedupe: bool = False,
+        max_evidence: int | None = None,
+    ) -> Verdict:
+        """Add the shards' statements that are from these sources, keyed as the shards know them.
+
+        The rows get their ids and their counts of statements.
+        """
+        for number, source in enumerate(sources.values(), self._next_id("sources")):
+            source.id = number
+        ids = np.zeros(max(sources, default=0) + 2, np.int64)
+        ids[list(sources)] = [source.id for source in sources.values()]
+        surveys = list(self.workers.map(_survey, shards, shelf=self.shelf, ids=ids, dedupe=dedupe))
+        rows = pl.concat(surveys)
+        documents = rows.filter("opens_document", pl.col("source_id") > 0).select(list(DOCUMENTS))
+        verdict = self.settle(list(sources.values()), documents, on_overlap)
+
+        kept = [source for source in sources.values() if source.id not in verdict.dropped]
+        counts = pl.col("source_id").is_in([source.id for source in kept])
+        if dedupe:
+            counts &= pl.struct("source_id", "wording").is_first_distinct()
+        counted = rows.select(counts).to_series()
+        statements = dict(rows.filter(counted)["source_id"].value_counts().rows())
+        for source in kept:
+            source.statements = statements.get(source.id, 0)
+        self.add_sources(kept)
+
+        stride = int(About.of(self.draft.db).evidence != "none")
+        if stride and max_evidence is not None and len(rows) > max_evidence:
+            stride = math.ceil(len(rows) / max_evidence)
+            self.draft.db.execute("UPDATE about SET evidence = 'partial'")
+        shares, start = [], 0
+        statement, document = self._next_id("statements"), self._next_id("documents")
+        for shard, survey in zip(shards, surveys, strict=True):
+            dropped = np.flatnonzero(~counted[start : start + len(survey)].to_numpy())
+            if len(dropped) < len(survey):
+                shares.append(Share(shard, dropped, statement + start, document, stride))
+            start, document = start + len(survey), document + int(survey["opens_document"].sum())
+        if shares:
+            self._load(shares, ids)
+        return verdict
+
+    def settle(
+        self, incoming: list[SourceRow], documents: pl.DataFrame, on_overlap: OnOverlap
+    ) -> Verdict:
+        """Judge the incoming sources, and take out the stored ones that they supersede."""
+        db = None if self.draft.is_new and not stored_sources(self.draft.db) else self.draft.db
+        verdict = judge(db, incoming, documents, on_overlap)
+        if superseded := verdict.dropped - {source.id for source in incoming}:
+            if About.of(self.draft.db).evidence != "complete":
+                raise KbError(
+                    f"{verdict.notes[0]} But {self.draft.path.name} lacks the evidence that is "
+                    "needed to take a source out. Build a new file."
+                )
+            self.remove(superseded)
+        return verdict
+
+    def add_sources(self, sources: list[SourceRow]) -> None:
+        rows = map(dataclasses.astuple, sources)
+        self.draft.db.executemany("INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def _load(self, shares: list[Share], source_ids: np.ndarray) -> None:
+        db, about = self.draft.db, About.of(self.draft.db)
+        tally = Tally(shares, self.shelf, self.workers)
+        events = add_events(db, tally.event_texts, self.preset)
+        tally.count(events)
+        for share in shares:
+            _insert_evidence(db, share.read(self.shelf), source_ids, about.evidence != "none")
+        for postings in tally.postings():
+            insert(db, "statement_events", postings)
+        pairs = tally.pairs()
+        if about.evidence != "complete":
+            pairs = (chunk.with_columns(documents=0) for chunk in pairs)
+        add_pairs(db, pairs, events, tally.size, about.min_count)
+
+    def remove(self, source_ids: set[int]) -> None:
+        """Subtract the sources' stored events, and leave nothing of them in the file's bytes."""
+        db, gone = self.draft.db, json_array(pl.Series(list(source_ids)))
+        shards = self.shelve(db, gone)
+        documents = (
+            "SELECT id FROM documents WHERE source_id IN (SELECT value FROM json_each(:gone))"
+        )
+        statements = f"SELECT id FROM statements WHERE document_id IN ({documents})"
+        if shards:
+            shares = [
+                Share(name, np.empty(0), 0, n << 32, stride=0) for n, name in enumerate(shards)
+            ]
+            tally = Tally(shares, self.shelf, self.workers)
+            events = add_events(db, tally.event_texts, self.preset)
+            tally.count(events)
+            negated = (chunk.with_columns(-pl.col("count", "documents")) for chunk in tally.pairs())
+            add_pairs(db, negated, events, tally.size)
+        for sql in (
+            f"DELETE FROM statement_events WHERE statement_id IN ({statements})",
+            f"DELETE FROM statements WHERE document_id IN ({documents})",
+            f"DELETE FROM documents WHERE id IN ({documents})",
+            "DELETE FROM sources WHERE id IN (SELECT value FROM json_each(:gone))",
+            "DELETE FROM pair_counts WHERE count = 0",
+            "DELETE FROM events WHERE NOT EXISTS (SELECT 1 FROM statement_events WHERE event_id = id)",
+        ):
+            db.execute(sql, {"gone": gone})
+        refresh_frequent_pairs(db)
+        refresh_word_forms(db)
+        self.draft.compact()
+
+    def shelve(self, db: sqlite3.Connection, source_ids: str) -> list[str]:
+        """A file's statements from some sources (a JSON array) as shards again."""
+        names = []
+        for shard in _stored_statements(db, source_ids):
+            names.append(f"stored-{id(db)}-{len(names)}.arrow")
+            self.shelf.write_frame(names[-1], shard)
+        return names
+
+
+def _survey(shard: str, shelf: Shelf, ids: np.ndarray, dedupe: bool) -> pl.DataFrame:
+    """For each of a shard's statements, the little that decides whether it counts."""
+    rows = shelf.read_frame(
+        shard, ["source", "document", "name", "digest"] + ["text", "cue_start"] * dedupe
+    )
+    return rows.select(
+        "name",
+        "digest",
+        *[WORDING] * dedupe,
+        source_id=pl.Series(ids.take(rows["source"].to_numpy(), mode="clip")),
+        opens_document=pl.col("document").is_first_distinct(),
+    )
+
+
+def _insert_evidence(
+    db: sqlite3.Connection, rows: pl.DataFrame, source_ids: np.ndarray, with_text: bool
+) -> None:
+    documents = rows.filter(pl.col("document").is_first_distinct())
+    documents = documents.select(
+        "digest",
+        *["name", "kept"] * with_text,
+        id="document",
+        source_id=pl.Series(source_ids[documents["source"].to_numpy()]),
+    )
+    insert(db, "documents", documents)
+    lists = (pl.format('["{}"]', pl.col(role).list.join('","')).alias(role) for role in ROLES)
+    columns = ["id", "text", "cue", "polarity", "hedged", *_OFFSETS, *lists]
+    insert(db, "statements", rows.filter("stored").select(*columns, document_id="document"))
+
+
+def _stored_statements(db: sqlite3.Connection, source_ids: str) -> Iterator[pl.DataFrame]:
+    """Shards of whole documents, since a pair's documents are counted shard by shard."""
+    sql = (
+        f"SELECT source_id, document_id, {', '.join(list(_STORED)[2:])} "
+        "FROM statements CROSS JOIN documents ON documents.id = document_id "
+        "WHERE source_id IN (SELECT value FROM json_each(?)) ORDER BY statements.id"
+    )
+
+    def shard(rows: pl.DataFrame) -> pl.DataFrame:
+        lists = pl.col(*ROLES).str.json_decode(pl.List(pl.String))
+        return rows.with_columns(lists, pl.col("document").rle_id())
+
+    unfinished = pl.DataFrame(schema=_STORED)
+    for rows in frames(db, sql, _STORED, [source_ids]):
+        rows = pl.concat([unfinished, rows])
+        last = pl.col("document") == rows["document"][-1]
+        unfinished = rows.filter(last)
+        if len(unfinished) < len(rows):
+            yield shard(rows.filter(~last))
+    if len(unfinished):
+        yield shard(unfinished)

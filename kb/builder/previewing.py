@@ -1,0 +1,52 @@
+"""A build's statements, shown and not stored."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from kb import sources
+from kb.builder.settings import Settings
+from kb.builder.shards import WORDING, Reading, bundles, statements_of
+from kb.builder.summary import Summary
+from kb.builder.workers import cores, local_workers
+from kb.extract.extractor import Extractor
+
+
+def preview(paths: Sequence[str], settings: Settings, summary: Summary) -> Iterator[pl.DataFrame]:
+    """Frames of statements with their source's name. `summary` is filled by the end."""
+    extractor = Extractor(settings.recipe_for(None), processes=settings.jobs or cores())
+    readings: dict[int, Reading] = {}
+    seen: set[tuple[int, int]] = set()
+    with TemporaryDirectory(prefix="kb-") as spool, local_workers(settings.jobs) as workers:
+        found = sources.find_sources(paths, settings.reading, Path(spool))
+        names = pl.Series([source.name for source in found.sources])
+        feeds = [
+            (n, "", partial(sources.read, s, settings.reading)) for n, s in enumerate(found.sources)
+        ]
+        documents = (bundle.documents for bundle in bundles(feeds, readings))
+        for rows in workers.map(statements_of, documents, extractor=extractor):
+            if settings.dedupe:
+                keys = rows.select("source", WORDING)
+                fresh = pl.Series([key not in seen for key in keys.rows()], dtype=pl.Boolean)
+                rows = rows.filter(fresh & keys.to_struct().is_first_distinct())
+                seen.update(keys.rows())
+            summary.statements += len(rows)
+            yield rows.with_columns(source=names.gather(rows["source"]))
+    summary.unsupported = found.unsupported
+    for number, reading in readings.items():
+        summary.documents += reading.documents * summary.accept(reading, names[number])
+    if not summary.documents:
+        raise summary.nothing_read()
+
+
+def as_json_lines(statements: pl.DataFrame) -> str:
+    def slot(role: str) -> pl.Expr:
+        start, end = pl.col(f"{role}_start"), pl.col(f"{role}_end")
+        text = pl.col("text").str.slice(start, end - start)
+        return pl.struct(text=text, events=f"{role}s").alias(role)
+
+    columns = ["source", pl.col("name").alias("document"), "text", "cue", "polarity", "hedged"]
+    return statements.select(*columns, slot("cause"), slot("effect")).write_ndjson()

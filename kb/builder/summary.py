@@ -1,0 +1,54 @@
+"""What a build, merge or import reports."""
+
+import sqlite3
+from dataclasses import dataclass, field
+
+from kb.builder.overlap import SourceRow
+from kb.builder.shards import Reading
+from kb.errors import KbError
+
+
+@dataclass
+class Summary:
+    """What was added, and what the file holds now."""
+
+    sources: int = 0
+    documents: int = 0
+    statements: int = 0
+    # In the whole file.
+    events: int = 0
+    pairs: int = 0
+    # Such as which column was read, or which source was already there.
+    notes: list[str] = field(default_factory=list)
+    # Files in folders that no reader takes.
+    unsupported: list[str] = field(default_factory=list)
+    # How many records were skipped, and where the first few of each source are.
+    damaged_count: int = 0
+    damaged: list[str] = field(default_factory=list)
+    # Sources that could not be read. Nothing of them was counted.
+    failures: list[str] = field(default_factory=list)
+
+    def accept(self, reading: Reading, name: str) -> bool:
+        """Note what came of reading a source, and say whether it has anything to count."""
+        if reading.failure:
+            self.failures.append(reading.failure)
+            return False
+        self.notes += reading.notes
+        self.damaged += reading.damaged
+        self.damaged_count += reading.damaged_count
+        if not reading.documents and not reading.damaged:
+            self.notes.append(f"{name} is empty: it holds no text.")
+        return reading.documents > 0
+
+    def nothing_read(self) -> KbError:
+        return KbError("\n".join((self.failures or self.damaged + self.notes)[:10]))
+
+    def count(self, added: list[SourceRow], notes: list[str]) -> None:
+        self.sources += len(added)
+        self.documents += sum(source.documents for source in added)
+        self.statements += sum(source.statements for source in added)
+        self.notes += notes
+
+    def measure(self, db: sqlite3.Connection) -> None:
+        (self.events,) = db.execute("SELECT count(*) FROM events").fetchone()
+        (self.pairs,) = db.execute("SELECT count(*) FROM pair_counts").fetchone()

@@ -1,0 +1,133 @@
+"""Passages as one row of tokens, with an edge between sentences and two between paragraphs."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from kb.extract import tagger
+from kb.extract.columns import Places, following, previous
+from kb.extract.tags import NOUN_PHRASE, Tag, tag_set
+from kb.extract.vocabulary import EDGE, STAND_INS, UNKNOWN_NUMBER, Vocabulary
+from kb.extract.words import Words, is_digit, is_letter, split_words
+
+# Rules look this far past a token without checking for the end of the row.
+MARGIN = 4
+_UNFINISHED = tag_set(Tag.DETERMINER, Tag.PREPOSITION, Tag.COORDINATOR, Tag.SUBORDINATOR, Tag.MARK)
+
+
+@dataclass
+class Tokens:
+    text: str
+    vocabulary: Vocabulary
+    # Offsets into the text. An edge is empty, and stands where the next sentence starts.
+    start: np.ndarray
+    end: np.ndarray
+    form: np.ndarray
+    tag: np.ndarray
+    # The first letter alone is a capital.
+    titled: np.ndarray
+    _classes: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.form)
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        """Which tokens are in one of the classes of data/grammar.toml."""
+        if name not in self._classes:
+            self._classes[name] = self.vocabulary.classes[name].take(self.form)
+        return self._classes[name]
+
+    @cached_property
+    def edge(self) -> np.ndarray:
+        return self.form == EDGE
+
+    @cached_property
+    def edges(self) -> Places:
+        return Places(self.edge)
+
+    def tagged(self, *tags: Tag) -> np.ndarray:
+        return np.logical_or.reduce([self.tag == int(tag) for tag in tags])
+
+    def in_noun_phrase(self) -> np.ndarray:
+        return NOUN_PHRASE.take(self.tag)
+
+
+def _is_capital(codes: np.ndarray) -> np.ndarray:
+    return (codes - np.uint32(ord("A")) < 26) | (codes - np.uint32(ord("À")) < 31)
+
+
+def _abbreviating(
+    vocabulary: Vocabulary, words: Words, form: np.ndarray, at: np.ndarray
+) -> np.ndarray:
+    """Which of the full stops at these places do not end their sentence."""
+    classes, folded = vocabulary.classes, words.folded
+    before, after = form[at - 1], form.take(at + 1, mode="clip")
+    next_start = words.start.take(at + 1, mode="clip")
+    word_end = words.end[at - 1]
+    initial = is_letter(folded[word_end - 1]) & ~is_letter(folded[word_end - 2])
+    initial &= ~is_digit(folded[word_end - 2]) & (folded[word_end - 2] != ord("'"))
+    numeric = classes["numeric_abbreviations"][before] & (
+        (form.take(at - 2, mode="wrap") == UNKNOWN_NUMBER) | (after == UNKNOWN_NUMBER)
+    )
+    capital = _is_capital(words.codes[next_start])
+    shouted = _is_capital(words.codes[next_start + 1])
+    common = (after >= STAND_INS) & ~vocabulary.proper[after] & (vocabulary.name[after] == 0)
+    function_word = np.isin(vocabulary.tag[after], [Tag.DETERMINER, Tag.PRONOUN])
+    opens_sentence = capital & np.where(shouted, function_word, common)
+    doubtful = (classes["abbreviations"][before] | initial | numeric) & ~opens_sentence
+    # With no space after it, only a capital makes it an end: "example.com", "left.Then".
+    joined = (next_start == words.end[at]) & (is_letter(folded) | is_digit(folded))[next_start]
+    attached = word_end == words.start[at]
+    return attached & (classes["titles"][before] | doubtful) | (joined & ~capital)
+
+
+def _line_breaks(words: Words) -> np.ndarray:
+    """How many line breaks stand before each word."""
+    after_break = np.searchsorted(words.start, np.flatnonzero(words.folded == ord("\n")))
+    return np.bincount(after_break, minlength=len(words.start) + 1)[:-1]
+
+
+def tokenize(text: str, vocabulary: Vocabulary) -> Tokens:
+    """Quotes, and full stops that only abbreviate, are left out."""
+    words, classes = split_words(text), vocabulary.classes
+    form = vocabulary.look_up(words)
+    breaks = _line_breaks(words)
+    titled = _is_capital(words.codes.take(words.start))
+    capitals = np.flatnonzero(titled)
+    titled[capitals] = ~_is_capital(words.codes[words.start[capitals] + 1])
+
+    terminal, dropped = classes["terminals"].take(form), classes["quotes"].take(form)
+    stops = np.flatnonzero(terminal)
+    stops = stops[(words.folded[words.start[stops]] == ord(".")) & (stops > 0)]
+    inner_stops = stops[_abbreviating(vocabulary, words, form, stops)]
+    terminal[inner_stops], dropped[inner_stops] = False, True
+    # A sentence keeps the marks that follow its full stop without a space.
+    trailing = (terminal | dropped | classes["closers"].take(form)) & (
+        words.start == previous(words.end)
+    )
+    for _ in range(3):
+        terminal |= trailing & previous(terminal)
+    opens = previous(terminal & ~following(trailing))
+
+    # A hard-wrapped line goes on. One that opens with a capital on a common word does not.
+    lines = np.flatnonzero(breaks == 1)
+    first, last = form[lines], form[lines - 1]
+    common = titled[lines] & (first >= STAND_INS) & ~vocabulary.proper[first]
+    common &= (vocabulary.name[first] == 0) & (words.end[lines] - words.start[lines] > 1)
+    fresh = common | (words.codes[words.start[lines]] == ord("A")) & titled[lines]
+    opens[lines] |= fresh & ~_UNFINISHED[vocabulary.tag[last]] | classes["bullets"][first]
+
+    edges = np.where(breaks > 1, 2, opens)
+    edges[:1] = MARGIN
+    sizes = edges + ~dropped
+    places = np.cumsum(sizes) - 1
+    size = int(sizes.sum()) + MARGIN
+    source = np.append(np.repeat(np.arange(len(form)), sizes), np.full(MARGIN, len(form)))
+    real = np.zeros(size, bool)
+    real[places[~dropped]] = True
+    start = np.append(words.start, len(text)).take(source)
+    forms = np.append(form, EDGE).take(source) * real
+    end = np.where(real, np.append(words.end, 0).take(source), start)
+    titles = np.append(titled, False).take(source) & real
+    return Tokens(text, vocabulary, start, end, forms, tagger.tag(vocabulary, forms), titles)

@@ -1,0 +1,1 @@
+"""Asking a file: pairs, rankings, evidence, sentence scores."""

@@ -1,0 +1,171 @@
+"""An open knowledge base. The commands, the site and Python programs all ask through this."""
+
+import json
+import os
+from itertools import product
+from pathlib import Path
+from typing import Self
+
+from kb.errors import KbError
+from kb.query import events, evidence, rankings
+from kb.query.evidence import Where
+from kb.query.results import Answer, Event, Evidence, Info, Pair, SourceInfo
+from kb.store.opening import About, connect
+
+
+class KnowledgeBase:
+    """A file, read-only, as it was when opened. With no path, the bundled starter."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        if path is None:
+            from kb.store.starter import starter_path
+
+            path = starter_path()
+        self.path = Path(path).expanduser()
+        self.db = connect(self.path)
+        self.about = About.of(self.db)
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"KnowledgeBase({str(self.path)!r})"
+
+    def event(self, text: str) -> Event:
+        """The event that a word or phrase names, in any case or inflection; else UnknownEvent."""
+        return events.resolve(self.db, text)
+
+    def query(self, cause: str, effect: str, limit: int = 5, where: Where | None = None) -> Answer:
+        """How strongly the cause leads to the effect, with up to `limit` statements of each kind.
+
+        `where` narrows counts and evidence to documents with those values in their kept columns.
+        """
+        self._check(limit, where)
+        one, other = self.event(cause), self.event(effect)
+        tally = evidence.tally(self.db, one, other, where)
+        shown = {
+            polarity: evidence.statements(self.db, one, other, polarity, limit, where=where)
+            if count
+            else []
+            for polarity, (count, _) in tally.items()
+        }
+        complete = self.about.evidence == "complete"
+        parts = product(self._parts(one), self._parts(other))
+        return Answer(
+            **vars(self._pair(one, other, where)),
+            reverse=self._pair(other, one, where),
+            parts=[self._pair(*pair, where) for pair in parts if pair != (one, other)],
+            evidence=shown["asserted"],
+            denied=tally["denied"][0] if complete else None,
+            prevented=tally["prevented"][0] if complete else None,
+            counter_evidence=shown["denied"] + shown["prevented"],
+            min_count=self.about.min_count,
+        )
+
+    def evidence(
+        self,
+        cause: str,
+        effect: str,
+        limit: int = 20,
+        offset: int = 0,
+        polarity: str = "asserted",
+        where: Where | None = None,
+    ) -> list[Evidence]:
+        """A page of a pair's "asserted", "denied" or "prevented" statements."""
+        self._check(limit, where)
+        pair = self.event(cause), self.event(effect)
+        return evidence.statements(self.db, *pair, polarity, limit, offset, where)
+
+    def causes(
+        self, event: str, limit: int = 20, sort: str = "strength", where: Where | None = None
+    ) -> list[Pair]:
+        """What leads to the event. `sort` is "strength", "cs" or "count"; `where` sorts by count."""
+        return self._ranked("effect", self.event(event), limit, sort, where)
+
+    def effects(
+        self, event: str, limit: int = 20, sort: str = "strength", where: Where | None = None
+    ) -> list[Pair]:
+        """What the event leads to. The options are those of `causes`."""
+        return self._ranked("cause", self.event(event), limit, sort, where)
+
+    def top(
+        self, limit: int = 20, sort: str = "strength", where: Where | None = None
+    ) -> list[Pair]:
+        """The strongest of the file's frequent pairs. The options are those of `causes`."""
+        return self._ranked(None, None, limit, sort, where)
+
+    def info(self) -> Info:
+        """What the file holds and how it was made."""
+        db, about = self.db, self.about
+        rows = db.execute("SELECT id, name, documents, statements FROM sources")
+        sources = [SourceInfo(*row) for row in rows]
+        tables = {"events": "events", "pairs": "pair_counts", "mwps": "mwp_lexicon"}
+        return Info(
+            format_version=db.execute("PRAGMA user_version").fetchone()[0],
+            bytes=self.path.stat().st_size,
+            preset=str(json.loads(about.preset)["name"]),
+            analyzer=about.analyzer,
+            extractor_version=about.extractor_version,
+            evidence=about.evidence,
+            min_count=about.min_count,
+            terms_removed=bool(about.terms_removed),
+            settings=dict(db.execute("SELECT name, value FROM settings")),
+            documents=sum(source.documents for source in sources),
+            statements=sum(source.statements for source in sources),
+            kept_columns=evidence.kept_columns(db),
+            sources=sources,
+            credit=about.credit,
+            **{
+                key: db.execute(f"SELECT count(*) FROM {t}").fetchone()[0]
+                for key, t in tables.items()
+            },
+        )
+
+    def _check(self, limit: int, where: Where | None) -> None:
+        if not 0 <= limit < 2**63:
+            raise KbError("The limit must be a whole number, 0 or more.")
+        if where and self.about.evidence != "complete":
+            raise KbError(
+                f"{self.path.name} does not hold all its evidence, so it cannot be narrowed by a "
+                "column. Use a file built with --keep-column and with its evidence."
+            )
+
+    def _parts(self, event: Event) -> list[Event]:
+        """An event's single words, as the paper's figure 2 shows them beside an MWP."""
+        if event.kind != "multiword":
+            return [event]
+        negation = "not " * event.text.startswith("not ")
+        words = event.text.removeprefix(negation).split()
+        return list(filter(None, (events.find(self.db, negation + word) for word in words)))
+
+    def _pair(self, cause: Event, effect: Event, where: Where | None) -> Pair:
+        if where:
+            counts = evidence.tally(self.db, cause, effect, where)["asserted"]
+            return Pair(cause.text, effect.text, *counts, None, None, None, None)
+        sql = f"SELECT {rankings.COLUMNS} FROM pair_strengths WHERE multiword = 1 AND cause_id = ? AND effect_id = ?"
+        row = self.db.execute(sql, (cause.id, effect.id)).fetchone()
+        unseen = (None,) * 6 if self.about.min_count > 1 else (0, 0, 0.0, 0.0, 0.0, 0.0)
+        return self._pair_of(row or (cause.text, effect.text, *unseen))
+
+    def _pair_of(self, row: tuple) -> Pair:
+        pair = Pair(*row)
+        if self.about.evidence != "complete":
+            pair.documents = None
+        return pair
+
+    def _ranked(
+        self, role: str | None, event: Event | None, limit: int, sort: str, where: Where | None
+    ) -> list[Pair]:
+        self._check(limit, where)
+        if not where:
+            return list(map(self._pair_of, rankings.ranked(self.db, role, event, sort, limit)))
+        if sort == "cs":
+            raise KbError("CS describes the whole file, so a narrowed ranking is sorted by count.")
+        rows = rankings.ranked_where(self.db, role, event, where, limit)
+        return [self._pair_of((*row, None, None, None, None)) for row in rows]

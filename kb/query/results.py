@@ -1,0 +1,106 @@
+"""What questions return. A list of any of these goes straight into pandas or Polars."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+
+@dataclass
+class Pair:
+    """A cause and an effect. A pruned file cannot say how often it saw an absent pair: None."""
+
+    cause: str
+    effect: str
+    count: int | None
+    # None unless the file holds all its evidence.
+    documents: int | None
+    necessity: float | None
+    sufficiency: float | None
+    cs: float | None
+    # How many times more often than chance.
+    lift: float | None
+
+
+@dataclass
+class Evidence:
+    """One statement. Spans are (start, end) in the characters of `text`."""
+
+    text: str
+    source: str
+    document: str
+    cue: str
+    polarity: str
+    hedged: bool
+    cause_span: tuple[int, int]
+    cue_span: tuple[int, int]
+    effect_span: tuple[int, int]
+    kept: dict[str, str] = field(default_factory=dict)
+
+    def pieces(self) -> list[tuple[str, str]]:
+        """The text in runs, each marked "cause", "cue", "effect" or ""."""
+        spans = {"cue": self.cue_span, "cause": self.cause_span, "effect": self.effect_span}
+        return pieces(self.text, spans)
+
+
+def pieces(text: str, spans: dict[str, tuple[int, int]]) -> list[tuple[str, str]]:
+    """The text in runs, each with the name of the first span that holds it."""
+    cuts = sorted({0, len(text), *(cut for span in spans.values() for cut in span)})
+    return [
+        (text[start:end], next((name for name, (a, b) in spans.items() if a <= start < b), ""))
+        for start, end in pairwise(cuts)
+    ]
+
+
+@dataclass
+class Answer(Pair):
+    """A pair, and all that bears on it."""
+
+    reverse: Pair
+    # Where an event has several words, the pairs of its single words.
+    parts: list[Pair]
+    evidence: list[Evidence]
+    # How many statements deny the link, or say that the cause prevents the effect; and some of them.
+    denied: int | None
+    prevented: int | None
+    counter_evidence: list[Evidence]
+    # In a pruned file, an absent pair was seen fewer times than this.
+    min_count: int
+
+
+@dataclass
+class Event:
+    """An event, with the summed counts of its pairs on either side."""
+
+    id: int
+    text: str
+    kind: str
+    as_cause: int
+    as_effect: int
+
+
+@dataclass
+class SourceInfo:
+    id: int
+    name: str
+    documents: int
+    statements: int
+
+
+@dataclass
+class Info:
+    format_version: int
+    bytes: int
+    preset: str
+    analyzer: str
+    extractor_version: int
+    evidence: str
+    min_count: int
+    terms_removed: bool
+    settings: dict[str, float]
+    documents: int
+    statements: int
+    events: int
+    pairs: int
+    mwps: int
+    kept_columns: list[str]
+    sources: list[SourceInfo]
+    credit: str

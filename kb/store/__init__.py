@@ -1,0 +1,1 @@
+"""The file: opening it, and changing it safely."""
