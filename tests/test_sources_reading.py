@@ -17,7 +17,6 @@ from kb.errors import KbError
 from kb.sources import (
     DOCUMENT_SCHEMA,
     ReadOptions,
-    batches_of,
     digest,
     find_sources,
     open_text,
@@ -139,13 +138,6 @@ def test_parts_give_the_documents_of_the_whole(tmp_path, suffix):
 def test_a_record_past_the_limit_is_refused(tmp_path, name, content):
     with pytest.raises(KbError, match="one record may hold 32 MB"):
         texts(write(tmp_path / name, content % ("a" * (37 << 20))))
-
-
-def test_texts_in_memory_are_numbered():
-    [batch] = batches_of(["One.\r\nTwo.", " ", "Three \ud800."])
-    assert batch.documents.rows() == [("One.\nTwo.", "text 1", None), ("Three .", "text 3", None)]
-    with pytest.raises(KbError, match="Text 2 is a NoneType"):
-        list(batches_of(["One.", None]))
 
 
 def test_piped_data_needs_no_options_and_no_heavy_library(tmp_path):

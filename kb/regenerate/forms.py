@@ -110,7 +110,8 @@ def _lemma(form: str, votes: Counter, readings: dict[str, str], fallbacks: str) 
     trusted = (
         lemma
         for lemma, count in votes.most_common()
-        if lemma in readings.values() or (count >= ENOUGH and not readings and lemma.isalpha())
+        if lemma in readings.values()
+        or (count >= ENOUGH and lemma.isalpha() and (not readings or wordnet.lemmas(lemma)))
     )
     return next(trusted, None) or next((readings[p] for p in fallbacks if p in readings), form)
 

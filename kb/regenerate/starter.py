@@ -21,7 +21,9 @@ def regenerate(corpora: list[Path]) -> None:
     """Build the starter from the corpora, and pack it into data/starter."""
     with TemporaryDirectory() as folder:
         db = Path(folder, "starter.db")
-        summary = kb.build(corpora, db, preset="broad", evidence=False, min_count=MIN_COUNT)
+        summary = kb.build(
+            corpora, db, preset="broad", dedupe=True, evidence=False, min_count=MIN_COUNT
+        )
         pack(db, PACKED, CREDIT)
     size = sum(path.stat().st_size for path in PACKED.iterdir())
     print(f"{summary.statements:,} statements, {summary.pairs:,} pairs, {size / 1e6:.1f} MB")

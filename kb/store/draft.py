@@ -83,7 +83,8 @@ class Draft:
 @contextmanager
 def drafting(path: Path, blank: bool = False, wait: bool = False) -> Iterator[Draft]:
     """Hold a file for changing. `blank` starts afresh, whatever the file holds."""
-    refuse_starter(path, unless=wait)
+    if not wait:  # only the starter's own unpacking waits
+        refuse_starter(path)
     if not path.absolute().parent.is_dir():
         raise KbError(f"There is no folder {path.parent} to hold {path.name}. Make it first.")
     if path.is_dir() or path.exists() and not blank:

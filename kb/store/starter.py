@@ -31,6 +31,6 @@ def starter_path() -> Path:
     return path
 
 
-def refuse_starter(path: Path, unless: bool = False) -> None:
-    if not unless and path.name == "starter.db" and path.resolve() == _cached().resolve():
+def refuse_starter(path: Path) -> None:
+    if path.parent.name.startswith("starter-") and path.resolve() == _cached().resolve():
         raise KbError("The starter is read-only. Make a copy to change with `kb export kb.db`.")

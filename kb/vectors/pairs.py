@@ -18,7 +18,7 @@ from kb.vectors.space import Space, spellings
 Pair = tuple[str, str]
 
 WORDNET_CAUSES = DATA / "wordnet-causes.tsv"
-PARTS_OF_SPEECH = Path(__file__).with_name("parts-of-speech.tsv")
+PARTS_OF_SPEECH = DATA / "parts-of-speech.tsv"
 MIN_PAIRS, MAX_PAIRS = 5, 2000
 
 _COLUMNS = ("cause", "effect")
