@@ -2,15 +2,20 @@
 
 import json
 import os
+from collections.abc import Iterable
+from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from kb.errors import KbError
 from kb.query import events, evidence, rankings
 from kb.query.evidence import Where
-from kb.query.results import Answer, Event, Evidence, Info, Pair, SourceInfo
+from kb.query.results import Answer, Event, Evidence, Info, Pair, Score, ScoredPair, SourceInfo
 from kb.store.opening import About, connect
+
+if TYPE_CHECKING:
+    from kb.scoring.engine import Engine
 
 
 class KnowledgeBase:
@@ -99,6 +104,25 @@ class KnowledgeBase:
     ) -> list[Pair]:
         """The strongest of the file's frequent pairs. The options are those of `causes`."""
         return self._ranked(None, None, limit, sort, where)
+
+    @cached_property
+    def scoring(self) -> "Engine":
+        """What scores sentences. It is loaded on first use, and kept."""
+        from kb.scoring.engine import Engine
+
+        return Engine(self)
+
+    def score(
+        self, cause_text: str, effect_text: str, method: str = "cs", model: str | None = None
+    ) -> Score:
+        """How strongly one sentence causes another, and the event pairs behind that."""
+        return self.scoring.score(cause_text, effect_text, method, model)
+
+    def score_many(
+        self, pairs: Iterable[tuple[str, str]], method: str = "cs", model: str | None = None
+    ) -> list[ScoredPair]:
+        """A row for each (cause, effect), in order."""
+        return self.scoring.score_many(pairs, method, model)
 
     def info(self) -> Info:
         """What the file holds and how it was made."""

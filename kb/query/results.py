@@ -104,3 +104,47 @@ class Info:
     kept_columns: list[str]
     sources: list[SourceInfo]
     credit: str
+
+
+@dataclass
+class SentenceEvent:
+    """An event of a sentence, and whether the file has counts for it."""
+
+    event: str
+    known: bool
+
+
+@dataclass
+class EventPair:
+    cause: str
+    effect: str
+    strength: float
+
+
+@dataclass
+class Score:
+    """How strongly one text causes another. None if the file knows no event of one of them."""
+
+    cause: str
+    effect: str
+    method: str
+    score: float | None
+    reverse: float | None
+    cause_events: list[SentenceEvent]
+    effect_events: list[SentenceEvent]
+    # Every pair that adds to the score, the largest first.
+    pairs: list[EventPair]
+
+
+@dataclass
+class ScoredPair:
+    """A Score as one row: how many events each text has, and how many of them are known."""
+
+    cause: str
+    effect: str
+    score: float | None
+    reverse: float | None
+    cause_events: int
+    cause_known: int
+    effect_events: int
+    effect_known: int

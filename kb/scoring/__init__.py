@@ -1,0 +1,1 @@
+"""How strongly one sentence causes another."""

@@ -1,0 +1,83 @@
+"""Scoring against one open file, which keeps its extractor, matrices and scorers."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from kb.errors import KbError
+from kb.query.results import Score, ScoredPair, SentenceEvent
+from kb.scoring.crossing import sizes
+from kb.scoring.methods import Method
+from kb.scoring.scorer import Scorer
+from kb.scoring.sentences import SentenceReader, Sentences
+from kb.scoring.strengths import Strengths
+
+if TYPE_CHECKING:
+    from kb.query.base import KnowledgeBase
+
+BATCH_ROWS = 20_000
+
+
+class Engine:
+    def __init__(self, base: "KnowledgeBase") -> None:
+        self.base, self.db = base, base.db
+        self._scorers: dict[Method, Scorer] = {}
+        self._strengths: dict[tuple[str, bool], Strengths] = {}
+
+    @cached_property
+    def reader(self) -> SentenceReader:
+        return SentenceReader(self.db)
+
+    def sentences(self, texts: pl.Series | list[str]) -> Sentences:
+        return Sentences(pl.Series(texts, dtype=pl.String), lambda some: self.reader.events(some))
+
+    def scorer(self, method: Method) -> Scorer:
+        if method not in self._scorers:
+            self._scorers[method] = method.scorer_class()(self, method)
+        return self._scorers[method]
+
+    def strengths(self, expression: str, multiword: bool = True) -> Strengths:
+        key = expression, multiword
+        return self._strengths.setdefault(key, Strengths(self.db, *key))
+
+    def table(self, causes: Sentences, effects: Sentences, method: Method) -> pl.DataFrame:
+        """The columns of ScoredPair after the two texts."""
+        scorer = self.scorer(method)
+        columns = {
+            "score": scorer.scores(causes, effects),
+            "reverse": scorer.scores(effects, causes),
+        }
+        for side, sentences in (("cause", causes), ("effect", effects)):
+            events = scorer.events(sentences)
+            columns[f"{side}_events"] = sizes(events, len(sentences))
+            columns[f"{side}_known"] = sizes(events.drop_nulls("id"), len(sentences))
+        return pl.DataFrame(columns, nan_to_null=True)
+
+    def score(self, cause: str, effect: str, name: str, model: str | None) -> Score:
+        method = Method(name, model)
+        scorer, sides = self.scorer(method), (self.sentences([cause]), self.sentences([effect]))
+        score, reverse = self.table(*sides, method).row(0)[:2]
+        events = (
+            scorer.events(side).select("event", pl.col("id").is_not_null()).rows() for side in sides
+        )
+        cause_events, effect_events = ([SentenceEvent(*row) for row in rows] for rows in events)
+        pairs = scorer.pairs(*sides)
+        return Score(cause, effect, name, score, reverse, cause_events, effect_events, pairs)
+
+    def score_many(
+        self, pairs: Iterable[tuple[str, str]], name: str, model: str | None
+    ) -> list[ScoredPair]:
+        method = Method(name, model)
+        self.scorer(method)
+        scored: list[ScoredPair] = []
+        pairs = iter(pairs)
+        while batch := list(islice(pairs, BATCH_ROWS)):
+            if any(isinstance(pair, str) or len(pair) != 2 for pair in batch):
+                raise KbError("Each pair to score must be two texts: (cause, effect).")
+            causes, effects = zip(*batch, strict=True)
+            table = self.table(self.sentences(list(causes)), self.sentences(list(effects)), method)
+            scored += map(ScoredPair, causes, effects, *(column.to_list() for column in table))
+        return scored
