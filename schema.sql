@@ -114,6 +114,19 @@ CREATE TABLE statement_events (
     PRIMARY KEY (event_id, role, statement_id)
 ) WITHOUT ROWID;
 
+-- Vectors learned from the counts by `kb vectors train`: no row, or one.
+CREATE TABLE vector_training (
+    dimensions INTEGER NOT NULL,
+    stale      INTEGER NOT NULL, -- 1 once the counts have changed
+    details    TEXT NOT NULL     -- JSON
+);
+
+CREATE TABLE event_vectors (
+    event_id  INTEGER PRIMARY KEY REFERENCES events (id),
+    as_cause  BLOB, -- plain little-endian arrays
+    as_effect BLOB
+);
+
 -- Each pair twice: among all events, and, if it is a pair of words, among words alone.
 CREATE VIEW pair_probabilities AS
 SELECT

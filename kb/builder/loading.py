@@ -3,7 +3,8 @@
 import dataclasses
 import math
 import sqlite3
-from collections.abc import Iterator
+import uuid
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,6 +41,11 @@ class Loader:
     def _next_id(self, table: str) -> int:
         return self.draft.db.execute(f"SELECT coalesce(max(id), 0) + 1 FROM {table}").fetchone()[0]
 
+    def number(self, sources: Iterable[SourceRow]) -> None:
+        """Give new sources their ids."""
+        for number, source in enumerate(sources, self._next_id("sources")):
+            source.id = number
+
     def add(
         self,
         shards: list[str],
@@ -52,12 +58,13 @@ class Loader:
 
         The rows get their ids and their counts of statements.
         """
-        for number, source in enumerate(sources.values(), self._next_id("sources")):
-            source.id = number
+        self.number(sources.values())
         ids = np.zeros(max(sources, default=0) + 2, np.int64)
         ids[list(sources)] = [source.id for source in sources.values()]
         surveys = list(self.workers.map(_survey, shards, shelf=self.shelf, ids=ids, dedupe=dedupe))
-        rows = pl.concat(surveys)
+        rows = pl.concat(
+            surveys or [pl.DataFrame(schema=DOCUMENTS | {"opens_document": pl.Boolean})]
+        )
         documents = rows.filter("opens_document", pl.col("source_id") > 0).select(list(DOCUMENTS))
         verdict = self.settle(list(sources.values()), documents, on_overlap)
 
@@ -143,17 +150,18 @@ class Loader:
             "DELETE FROM sources WHERE id IN (SELECT value FROM json_each(:gone))",
             "DELETE FROM pair_counts WHERE count = 0",
             "DELETE FROM events WHERE NOT EXISTS (SELECT 1 FROM statement_events WHERE event_id = id)",
+            "DELETE FROM event_vectors WHERE event_id NOT IN (SELECT id FROM events)",
         ):
             db.execute(sql, {"gone": gone})
         refresh_frequent_pairs(db)
         refresh_word_forms(db)
-        self.draft.compact()
+        self.draft.holds_deleted_text = True
 
     def shelve(self, db: sqlite3.Connection, source_ids: str) -> list[str]:
         """A file's statements from some sources (a JSON array) as shards again."""
         names = []
         for shard in _stored_statements(db, source_ids):
-            names.append(f"stored-{id(db)}-{len(names)}.arrow")
+            names.append(f"{uuid.uuid4().hex}.arrow")
             self.shelf.write_frame(names[-1], shard)
         return names
 

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import sqlite3
 import sys
 from collections.abc import Iterable
 
@@ -19,6 +20,12 @@ COMMANDS = {
     "effects": "asking:effects",
     "top": "asking:top",
     "info": "asking:info",
+    "export": "moving:export",
+    "merge": "moving:merge",
+    "import": "moving:import_counts",
+    "remove": "moving:remove",
+    "set": "moving:set_setting",
+    "lexicon": "lexicon:app",
     "vectors": "vectors:app",
 }
 
@@ -52,6 +59,11 @@ def main() -> None:
         create_app(asked or COMMANDS)(prog_name="kb")
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except sqlite3.DatabaseError as error:
+        note(
+            f"Error: The knowledge base is damaged ({error}). Get another copy, or build it again."
+        )
+        sys.exit(1)
     except (KbError, OSError) as error:
         note(f"Error: {error}")
         sys.exit(1)

@@ -34,6 +34,15 @@ def on_overlap(replace: bool, keep_both: bool) -> "OnOverlap":
     return "replace" if replace else "keep-both" if keep_both else "refuse"
 
 
+def path_for_changing(db: Path | None) -> Path:
+    if db is None and not os.path.lexists(DEFAULT_DB):
+        raise KbError(
+            "There is no ./kb.db, and the bundled starter is read-only. Make a copy to change "
+            "with `kb export kb.db`, or name a file with --db."
+        )
+    return db or DEFAULT_DB
+
+
 def open_for_reading(db: Path | None) -> "KnowledgeBase":
     """The file that was named, else ./kb.db, else the starter."""
     from kb.query.base import KnowledgeBase

@@ -12,6 +12,7 @@ from kb.errors import KbError
 from kb.query import events, evidence, rankings
 from kb.query.evidence import Where
 from kb.query.results import Answer, Event, Evidence, Info, Pair, Score, ScoredPair, SourceInfo
+from kb.spelling import event_text
 from kb.store.opening import About, connect
 
 if TYPE_CHECKING:
@@ -123,6 +124,15 @@ class KnowledgeBase:
     ) -> list[ScoredPair]:
         """A row for each (cause, effect), in order."""
         return self.scoring.score_many(pairs, method, model)
+
+    def mwps(self, words: str = "") -> dict[str, str]:
+        """The lexicon's multiword predicates that hold these words, each with its source."""
+        choices = [[word, *events.lemmas(self.db, word)] for word in event_text(words).split()]
+        return {
+            phrase: source
+            for phrase, source in self.db.execute("SELECT phrase, source FROM mwp_lexicon")
+            if all(any(f" {word}" in f" {phrase}" for word in choice) for choice in choices)
+        }
 
     def info(self) -> Info:
         """What the file holds and how it was made."""

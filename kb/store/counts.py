@@ -22,10 +22,12 @@ def add_pairs(
     events: pl.DataFrame,
     expected: int,
     min_count: int = 1,
+    may_repeat: bool = False,
 ) -> None:
     """Add chunks of sorted PAIRS, about `expected` in all, and their marginals.
 
     `events` has the id and kind of every event in them. Counts may be negative.
+    With `may_repeat`, a pair may be in several rows, and the chunks in any order.
     """
     size = int(events["id"].to_numpy().max(initial=0)) + 1
     is_word = np.zeros(size, bool)
@@ -41,21 +43,24 @@ def add_pairs(
             np.add.at(row, ids, counts)
         return pairs.filter(pl.col("count") >= min_count) if min_count > 1 else pairs
 
-    load_pairs(db, map(tallied, chunks), expected)
+    load_pairs(db, map(tallied, chunks), expected, may_repeat)
     changed = np.flatnonzero(sums.any(axis=0))
     db.execute(f"CREATE TEMP TABLE sums (id INTEGER PRIMARY KEY, {', '.join(MARGINALS)})")
     insert(db, "sums", pl.DataFrame([changed, *sums[:, changed]], ["id", *MARGINALS]))
     additions = ", ".join(f"{name} = events.{name} + sums.{name}" for name in MARGINALS)
     db.execute(f"UPDATE events SET {additions} FROM sums WHERE events.id = sums.id")
     db.execute("DROP TABLE sums")
+    db.execute("UPDATE vector_training SET stale = 1")
     totals = [(int(sums[0].sum()), 1), (int(sums[2].sum()), 0)]
     db.executemany("UPDATE totals SET total = total + ? WHERE multiword = ?", totals)
 
 
-def load_pairs(db: sqlite3.Connection, chunks: Iterable[pl.DataFrame], expected: int) -> None:
+def load_pairs(
+    db: sqlite3.Connection, chunks: Iterable[pl.DataFrame], expected: int, may_repeat: bool = False
+) -> None:
     """Add the pairs alone, and keep `frequent_pairs` true."""
     (total,) = db.execute("SELECT total FROM totals WHERE multiword = 1").fetchone()
-    empty = not db.execute("SELECT 1 FROM pair_counts").fetchone()
+    empty = not may_repeat and not db.execute("SELECT 1 FROM pair_counts").fetchone()
     many = empty or expected > total / 10
     frequent = pl.DataFrame(schema=PAIRS)
     with index_dropped(db, "pair_counts_by_effect") if many else nullcontext():

@@ -34,50 +34,43 @@ class Draft:
         # Private to the user, and kept after a crash so that a build can resume.
         self.folder = folder
         self.is_new = blank or not path.exists()
-        self._copy = folder / "draft.db"
-        self._copy.unlink(missing_ok=True)
-
-    def start_from(self, original: Path) -> None:
-        shutil.copyfile(original, self._copy)
+        self.copy = folder / "draft.db"
+        self.copy.unlink(missing_ok=True)
+        # Set after deleting rows: the file is then rewritten, so that none stays in its bytes.
+        self.holds_deleted_text = False
 
     @cached_property
     def db(self) -> sqlite3.Connection:
         if not self.is_new:
-            self.start_from(self.path)
-        blank = not self._copy.exists()
-        db = sqlite3.connect(self._copy, check_same_thread=False)
+            shutil.copyfile(self.path, self.copy)
+        db = sqlite3.connect(self.copy.as_uri(), uri=True, check_same_thread=False)
         # The copy is thrown away after a crash, so it needs no journal.
         for pragma in ("journal_mode = OFF", "synchronous = OFF", "trusted_schema = OFF"):
             db.execute(f"PRAGMA {pragma}")
-        if blank:
+        if self.is_new:
             create_schema(db)
         db.execute("PRAGMA cache_size = -32000")
         return db
 
-    def compact(self) -> None:
-        """Rewrite the copy, so that nothing deleted is left in its bytes."""
-        self.db.commit()
-        compacted = self.folder / "compact.db"
-        compacted.unlink(missing_ok=True)
-        self.db.execute("VACUUM INTO ?", (str(compacted),))
-        self.db.close()
-        compacted.replace(self._copy)
-        self.db = sqlite3.connect(self._copy, check_same_thread=False)
-
     def publish(self) -> None:
-        self.db.commit()
-        self.db.close()
-        _sync(self._copy)
+        if "db" in self.__dict__:
+            self.db.commit()
+            if self.holds_deleted_text:
+                self.copy = self.folder / "rewritten.db"
+                self.copy.unlink(missing_ok=True)
+                self.db.execute("VACUUM INTO ?", (str(self.copy),))
+            self.db.close()
+        _sync(self.copy)
         if self.path.exists():
-            shutil.copymode(self.path, self._copy)
-        self._copy.replace(self.path)
+            shutil.copymode(self.path, self.copy)
+        self.copy.replace(self.path)
         with suppress(OSError):  # Windows cannot sync a folder
             _sync(self.path.parent)
 
     def discard(self) -> None:
         if "db" in self.__dict__:
             self.db.close()
-        self._copy.unlink(missing_ok=True)
+        self.copy.unlink(missing_ok=True)
 
 
 @contextmanager

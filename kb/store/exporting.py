@@ -1,0 +1,162 @@
+"""Copies to send: a compact knowledge base, or a table of its pairs."""
+
+import dataclasses
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import polars as pl
+
+from kb.errors import KbError
+from kb.extract.preset import bundled_lines, load_preset, preset_from_json
+from kb.extract.recipe import bundled_predicates
+from kb.extract.vocabulary import bundled_forms
+from kb.store.draft import Draft, drafting
+from kb.store.lexicon import refresh_word_forms
+from kb.store.loading import frame, frames, index_dropped, insert
+from kb.store.opening import About, connect
+
+DATABASES, TABLES = (".db", ".sqlite", ".sqlite3"), (".csv", ".tsv", ".parquet")
+_COLUMNS = (
+    dict.fromkeys(("cause", "effect"), pl.String)
+    | dict.fromkeys(("count", "documents"), pl.Int64)
+    | dict.fromkeys(("necessity", "sufficiency", "cs"), pl.Float64)
+)
+_SENT = "IN (SELECT id FROM temp.sent)"
+
+
+def spreadsheet_safe(table: pl.DataFrame) -> pl.DataFrame:
+    """An apostrophe before each cell or header that a spreadsheet would run. Numbers stay."""
+
+    def defused(text: pl.Expr) -> pl.Expr:
+        formula = text.str.contains(r"^(\s*[=+\-@]|[\t\r])")
+        number = text.str.contains(r"^[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?$")
+        return pl.when(formula & ~number).then("'" + text).otherwise(text)
+
+    texts = [name for name, dtype in table.schema.items() if dtype == pl.String]
+    table = table.with_columns(defused(pl.nth(table.columns.index(n))).alias(n) for n in texts)
+    headers = pl.select(defused(pl.lit(pl.Series(table.columns, dtype=pl.String)))).to_series()
+    return table.rename(dict(zip(table.columns, headers, strict=True)))
+
+
+def export(
+    source: Path,
+    out: Path,
+    min_count: int = 1,
+    text: bool = True,
+    keep_terms: bool = False,
+    overwrite: bool = False,
+) -> int:
+    """Write the copy that `out`'s suffix asks for, and return its number of pairs."""
+    if out.suffix.lower() not in DATABASES + TABLES:
+        raise KbError(f"Name the copy with one of the suffixes {', '.join(DATABASES + TABLES)}.")
+    if out.exists() and out.samefile(source):
+        raise KbError(f"{out} is the file being exported. Give the copy another name.")
+    with closing(connect(source)) as db, drafting(out, blank=True) as draft:
+        if out.exists() and not overwrite:
+            raise KbError(f"{out} exists. Give the copy another name, or add --overwrite.")
+        private = not text and not keep_terms
+        events = frame(db, "SELECT id, text FROM events", {"id": pl.Int64, "text": pl.String})
+        sent = events.filter(_bundled(pl.col("text"))) if private else events
+        if out.suffix.lower() in TABLES:
+            _choose(db, sent)
+            return _write_table(db, draft, min_count, out.suffix.lower())
+        about = About.of(db)
+        preset = (
+            load_preset(preset_from_json(about.preset).name).to_json() if private else about.preset
+        )
+        about = dataclasses.replace(
+            about,
+            preset=preset,
+            evidence=about.evidence if text else "none",
+            min_count=max(min_count, about.min_count),
+            terms_removed=about.terms_removed or len(sent) < len(events) or preset != about.preset,
+        )
+        _choose(draft.db, sent)
+        return _write_database(source, draft, about, text, private)
+
+
+def _bundled(event: pl.Expr) -> pl.Expr:
+    """Whether an event is in the lexicon that ships with kb, and so gives nothing away."""
+    forms = bundled_forms().filter("in_wordnet")["form"].to_list()
+    lists = [
+        *bundled_predicates(),
+        *bundled_lines("compounds.txt"),
+        *bundled_lines("stop-words.txt"),
+    ]
+    return event.str.strip_prefix("not ").is_in(forms + lists)
+
+
+def _choose(db: sqlite3.Connection, events: pl.DataFrame) -> None:
+    db.execute("CREATE TEMP TABLE sent (id INTEGER PRIMARY KEY)")
+    insert(db, "temp.sent", events.select("id"))
+    db.commit()
+
+
+def _write_database(source: Path, draft: Draft, about: About, text: bool, private: bool) -> int:
+    """Rows are copied into a new file, so nothing else of the old one can come along."""
+    db = draft.db
+    db.execute("ATTACH ? AS old", (f"{source.absolute().as_uri()}?mode=ro",))
+
+    def copy(table: str, columns: str = "*", where: str = "true") -> int:
+        db.execute(f"DELETE FROM main.{table}")
+        sql = f"INSERT INTO main.{table} SELECT {columns} FROM old.{table} WHERE {where}"
+        return db.execute(sql).rowcount
+
+    insert(db, "about", pl.DataFrame([dataclasses.asdict(about)]))
+    for table in ("settings", "totals", "vector_training"):
+        copy(table)
+    copy("mwp_lexicon", where="source != 'user'" if private else "true")
+    copy("events", where=f"id {_SENT}")
+    copy("event_vectors", where=f"event_id {_SENT}")
+    with index_dropped(db, "pair_counts_by_effect"):
+        pairs = copy(
+            "pair_counts",
+            "*" if text else "cause_id, effect_id, count, 0",
+            f"count >= {about.min_count:d} AND +cause_id {_SENT} AND +effect_id {_SENT}",
+        )
+    copy(
+        "frequent_pairs",
+        where="(cause_id, effect_id) IN (SELECT cause_id, effect_id FROM main.pair_counts)",
+    )
+    if text:
+        for table in ("sources", "documents", "statements", "statement_events"):
+            copy(table)
+    else:
+        copy("sources", "id, 'source ' || id, digest, '{}', 0, documents, statements")
+    db.commit()
+    db.execute("DETACH old")
+    refresh_word_forms(db)
+    draft.publish()
+    return pairs
+
+
+def _pairs(db: sqlite3.Connection, min_count: int) -> Iterator[pl.DataFrame]:
+    sql = (
+        f"SELECT {', '.join(_COLUMNS)} FROM pair_strengths WHERE multiword = 1 AND count >= ? "
+        f"AND +cause_id {_SENT} AND +effect_id {_SENT}"
+    )
+    complete = About.of(db).evidence == "complete"
+    yield pl.DataFrame(schema=_COLUMNS)
+    for rows in frames(db, sql, _COLUMNS, [min_count]):
+        yield rows if complete else rows.with_columns(documents=pl.lit(None, pl.Int64))
+
+
+def _write_table(db: sqlite3.Connection, draft: Draft, min_count: int, suffix: str) -> int:
+    written, pieces = 0, []
+    with draft.copy.open("wb") as file:
+        for number, rows in enumerate(_pairs(db, min_count)):
+            written += len(rows)
+            if suffix == ".parquet":
+                pieces.append(draft.folder / f"pairs-{number}.arrow")
+                rows.write_ipc(pieces[-1])
+            else:
+                separator = "," if suffix == ".csv" else "\t"
+                spreadsheet_safe(rows).write_csv(
+                    file, include_header=not number, separator=separator
+                )
+        if pieces:
+            pl.scan_ipc(pieces, glob=False).sink_parquet(file)
+    draft.publish()
+    return written
