@@ -51,6 +51,21 @@ def pieces(text: str, spans: dict[str, tuple[int, int]]) -> list[tuple[str, str]
 
 
 @dataclass
+class Estimate:
+    """What the file's vectors expect of a pair that it has not seen. It is not evidence."""
+
+    # How many times as likely the pair is to be stated as a chance pairing of equally common
+    # events. None if an event has no vector, or the file has too little text to tell.
+    lift: float | None
+    # If the two are linked, the probability that the link runs this way and not in reverse.
+    forward: float | None
+    # Seen pairs of similar events, the nearest first.
+    nearest: list[Pair]
+    # The counts have changed since the vectors were trained.
+    stale: bool
+
+
+@dataclass
 class Answer(Pair):
     """A pair, and all that bears on it."""
 
@@ -64,6 +79,8 @@ class Answer(Pair):
     counter_evidence: list[Evidence]
     # In a pruned file, an absent pair was seen fewer times than this.
     min_count: int
+    # Only for an unseen pair, in a file with vectors.
+    estimate: Estimate | None = None
 
 
 @dataclass
