@@ -1,0 +1,86 @@
+"""kb score."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kb.commands.asking import Limit
+from kb.commands.options import Db, Json, open_for_reading
+from kb.commands.terminal import cell, print_json, print_table
+from kb.errors import KbError
+from kb.query.results import Score, SentenceEvent
+from kb.scoring.methods import METHODS, Method
+
+MethodName = Annotated[
+    str, typer.Option("--method", metavar="NAME", help=f"One of: {', '.join(METHODS)}.")
+]
+Model = Annotated[str | None, typer.Option(help="For a method that takes pretrained models.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what exists.")]
+
+
+def score(
+    cause_text: Annotated[str | None, typer.Argument(help="A sentence, in quotes.")] = None,
+    effect_text: Annotated[str | None, typer.Argument(help="What it may lead to.")] = None,
+    pairs: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Score each row of a table; - is stdin.")
+    ] = None,
+    cause_column: Annotated[str, typer.Option(help="By name or number.")] = "cause",
+    effect_column: Annotated[str, typer.Option(help="By name or number.")] = "effect",
+    out: Annotated[
+        Path | None, typer.Option(help="Write the rows to a .csv, .tsv, .jsonl or .parquet file.")
+    ] = None,
+    overwrite: Overwrite = False,
+    method: MethodName = "cs",
+    model: Model = None,
+    limit: Limit = 10,
+    db: Db = None,
+    json: Json = False,
+) -> None:
+    """How strongly one sentence causes another.
+
+    With --pairs, the table is printed with its scores as CSV, or with --json as JSON Lines.
+    """
+    if pairs is None and not out and cause_text is not None and effect_text is not None:
+        with open_for_reading(db) as base:
+            result = base.score(cause_text, effect_text, method, model)
+        return print_json(result) if json else _print_score(result, limit)
+    if pairs is None or cause_text is not None:
+        raise KbError("Give two texts, each in quotes, or else --pairs FILE and any --out.")
+
+    from kb.scoring.tables import scored_table, write_rows, write_table
+
+    with open_for_reading(db) as base:
+        columns = cause_column, effect_column
+        batches = scored_table(base.scoring, pairs, Method(method, model), columns)
+        if out:
+            write_table(batches, out, overwrite)
+        else:
+            write_rows(batches, sys.stdout.buffer, ".jsonl" if json else ".csv")
+
+
+def _events(events: list[SentenceEvent]) -> str:
+    known, unknown = ([e.event for e in events if e.known == wanted] for wanted in (True, False))
+    text = f"{len(known)} of {len(events)} known" + f": {', '.join(known)}" * bool(known)
+    return text + f"; unknown: {', '.join(unknown)}" * bool(unknown)
+
+
+def _print_score(result: Score, limit: int) -> None:
+    nothing = "none, since one of the texts has no known event"
+    rows = {
+        f"Score ({result.method})": nothing if result.score is None else cell(result.score),
+        "Reverse": cell(result.reverse),
+        "Cause events": _events(result.cause_events),
+        "Effect events": _events(result.effect_events),
+    }
+    print_table([], rows.items())
+    if shown := result.pairs[:limit]:
+        total = sum(abs(pair.strength) for pair in result.pairs) or 1
+        print()
+        print_table(
+            ["cause", "effect", "strength", "% of score"],
+            ([p.cause, p.effect, p.strength, round(100 * p.strength / total)] for p in shown),
+        )
+    if shown and len(result.pairs) > limit:
+        print(f"and {len(result.pairs) - limit:,} more")

@@ -1,0 +1,105 @@
+"""Scoring a table of sentence pairs, a batch at a time, and writing the result."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import polars as pl
+
+from kb.errors import KbError
+from kb.scoring.engine import BATCH_ROWS, Engine
+from kb.scoring.methods import Method
+from kb.sources import find_column, read_table
+from kb.sources.formats import format_by_name
+from kb.sources.parquet import _as_text
+from kb.sources.stream import failing_as
+from kb.store.draft import drafting
+from kb.store.exporting import spreadsheet_safe
+
+SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
+
+
+def _typed(path: str) -> pl.LazyFrame | None:
+    """Parquet or plain JSON Lines as it is, so that a number in another column stays a number."""
+    if not Path(path).is_file():
+        return None
+    try:
+        match format_by_name(path):
+            case "parquet":
+                scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+            case "jsonl":
+                scan = pl.scan_ndjson(Path(path).open("rb"), infer_schema_length=None)
+            case _:
+                return None
+        return scan if len(scan.collect_schema()) else None
+    except pl.exceptions.PolarsError:
+        return None  # read_table takes more, and names the line of what it cannot
+
+
+def _batches(path: str, columns: tuple[str, str]) -> Iterator[pl.DataFrame]:
+    if (scan := _typed(path)) is None:
+        yield from read_table(path, expected=columns)
+        return
+    with failing_as(path):
+        yield scan.head(0).collect()
+        yield from scan.collect_batches(chunk_size=BATCH_ROWS)
+
+
+def scored_table(
+    engine: Engine, path: str, method: Method, columns: tuple[str, str] = ("cause", "effect")
+) -> Iterator[pl.DataFrame]:
+    """The table's rows, with the scores after its own columns. Where it has a column of the same
+    name, all of ours begin with "kb_"."""
+    engine.scorer(method)
+    rows = None
+    for rows in _batches(path, columns):
+        names = [find_column(column, rows.columns, Path(path).name) for column in columns]
+        texts = _flat(rows[:, names[0]].to_frame()), _flat(rows[:, names[1]].to_frame())
+        scores = engine.table(*(engine.sentences(t.to_series()) for t in texts), method)
+        while set(scores.columns) & set(rows.columns):
+            scores = scores.select(pl.all().name.prefix("kb_"))
+        yield rows.hstack(scores)
+    if rows is None:
+        raise KbError(f"{path} is empty. Give a table with the columns {' and '.join(columns)}.")
+
+
+def _flat(rows: pl.DataFrame) -> pl.DataFrame:
+    """Every cell but a number as text."""
+    return rows.select(
+        pl.nth(place) if kind.is_numeric() else _as_text(pl.nth(place), kind).alias(name)
+        for place, (name, kind) in enumerate(rows.schema.items())
+    )
+
+
+def check_output(path: Path, overwrite: bool) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise KbError(f"Cannot write {path}. End its name in one of {', '.join(SUFFIXES)}.")
+    if path.exists() and not overwrite:
+        raise KbError(f"{path} exists. Name another file, or add --overwrite.")
+
+
+def write_rows(batches: Iterable[pl.DataFrame], file: BinaryIO, suffix: str) -> None:
+    for number, rows in enumerate(batches):
+        if suffix == ".jsonl":
+            text = rows.with_columns(pl.col(pl.Binary).bin.encode("hex")).write_ndjson()
+        else:
+            separator = "," if suffix == ".csv" else "\t"
+            safe = spreadsheet_safe(_flat(rows))
+            text = safe.write_csv(include_header=not number, separator=separator)
+        file.write(text.encode())
+
+
+def write_table(batches: Iterable[pl.DataFrame], path: Path, overwrite: bool = False) -> None:
+    """Write the format that the suffix names. The file appears only when it is complete."""
+    check_output(path, overwrite)
+    with drafting(path, blank=True) as draft:
+        with draft.copy.open("wb") as file:
+            if path.suffix.lower() == ".parquet":
+                pieces = []
+                for number, rows in enumerate(batches):
+                    pieces.append(draft.folder / f"rows-{number}.arrow")
+                    rows.write_ipc(pieces[-1])
+                pl.scan_ipc(pieces, glob=False).sink_parquet(file)
+            else:
+                write_rows(batches, file, path.suffix.lower())
+        draft.publish()
