@@ -34,7 +34,7 @@ class Clauses:
         opened, earlier = Places(opener).last(verbs), self.finites.last(verbs - 1)
         relatives = Places(relative)
         pronoun = relatives.last(verbs)
-        subject = Places(~tokens.tagged(Tag.ADVERB)).last(verbs - 1)
+        subject = tokens.past_adverbs(verbs - 1)
         has_subject = NOMINALS[tokens.tag[subject]] & (pronoun <= np.maximum(earlier, opened))
         # In "the man who drove the van caused it", the second verb is the first of its clause.
         resumes = (pronoun > opened) & (self.finites.next(opened) > pronoun)
@@ -71,8 +71,8 @@ class Clauses:
 
 
 def _subject_sureness(tokens: Tokens) -> np.ndarray:
-    article = tokens.tagged(Tag.DETERMINER, Tag.PRONOUN) & (tokens.start != previous(tokens.end))
-    phrase = tokens.in_noun_phrase()
+    article = tokens.tagged(Tag.DETERMINER, Tag.PRONOUN) & ~tokens.attached
+    phrase = tokens.in_noun_phrase
     after_comma = previous(tokens["commas"])
     after_and = previous(tokens.tagged(Tag.COORDINATOR))
     word_before = ~previous(tokens.tagged(Tag.PREPOSITION, Tag.DETERMINER, Tag.MARK))

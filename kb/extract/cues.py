@@ -1,176 +1,135 @@
 """Finding a preset's cues among tokens."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Self
-
 import numpy as np
 import polars as pl
 
-from kb.extract.columns import Places, cover, following, spread
+from kb.extract.columns import Places, cover, following, previous, spread
 from kb.extract.guards import Guards
+from kb.extract.matches import ASIDE_RULE, FALSE_FRIEND_RULE, Matches, traits_of
 from kb.extract.phrases import PhraseMatcher, leftmost_longest
-from kb.extract.preset import Preset, grammar
+from kb.extract.preset import Cues, Preset, grammar
 from kb.extract.tags import Tag
-from kb.extract.templates import ASIDE, CAUSE, spellings
+from kb.extract.templates import ASIDE, Template, spellings
 from kb.extract.tokens import Tokens
 from kb.extract.vocabulary import Vocabulary
 
-_FALSE_FRIEND, _ASIDE = -1, -2
+# No divider is looked for further from its anchor than this.
+_FURTHEST_DIVIDER = 50
 
 
-@dataclass
-class Matches:
-    """Cues in order of place. With no divider, its start and end are the anchor's end."""
-
-    rule: np.ndarray
-    phrase: np.ndarray
-    start: np.ndarray
-    end: np.ndarray
-    divider_start: np.ndarray
-    divider_end: np.ndarray
-
-    def __len__(self) -> int:
-        return len(self.rule)
-
-    def __getitem__(self, chosen: np.ndarray) -> Self:
-        return replace(self, **{f.name: getattr(self, f.name)[chosen] for f in fields(self)})
-
-
-class Rules:
-    """A preset's templates, with what the later steps ask about them as arrays."""
-
-    def __init__(self, preset: Preset) -> None:
-        self.templates, self.cues = map(list, zip(*preset.templates(), strict=True))
-        templates, cues = self.templates, self.cues
-        self.cause_on_right = np.array([t.right == CAUSE for t in templates])
-        self.has_left = np.array([t.left is not None for t in templates])
-        self.trailing = np.array([t.trailing for t in templates])
-        self.divided = np.array([t.inner is not None for t in templates])
-        self.inner_is_aside = np.array([t.inner == ASIDE for t in templates])
-        self.inner_is_left = np.array([t.inner not in (None, ASIDE, t.right) for t in templates])
-        self.verb = np.array([group.verb for group in cues])
-        self.noun = np.array([group.noun for group in cues])
-        self.links = np.array([group.links for group in cues])
-        self.is_event = np.array([group.is_event for group in cues])
-        self.takes_clause = np.array([group.slot == "clause" for group in cues])
-        self.prevents = np.array([group.polarity == "prevented" for group in cues])
-        self.within = np.array([min(group.within, 50) for group in cues])
-
-    def phrases(self) -> list[str]:
-        return [phrase for t in self.templates for phrase in (*t.anchors, *t.dividers)]
-
-
-def _matcher(vocabulary: Vocabulary, phrases: list[str]) -> PhraseMatcher:
-    return PhraseMatcher(*vocabulary.forms_of(phrases), len(vocabulary))
-
-
-def _name(anchor: str, rules: Rules, rule: int) -> str:
+def _name(anchor: str, template: Template) -> str:
     """What a statement calls its cue: "because", "caused by", "so … that"."""
     name = anchor.replace(" ,", ",").strip(", ")
-    dividers = rules.templates[rule].dividers if rule >= 0 else []
-    if len(dividers) != 1 or not dividers[0].isalpha():
+    if len(template.dividers) != 1 or not template.dividers[0].isalpha():
         return name
-    return f"{name} {dividers[0]}" if rules.inner_is_aside[rule] else f"{name} … {dividers[0]}"
+    return f"{name}{' ' if template.inner == ASIDE else ' … '}{template.dividers[0]}"
 
 
 class CueFinder:
-    def __init__(self, preset: Preset, rules: Rules, vocabulary: Vocabulary) -> None:
-        self._rules, self._literal = rules, preset.literal
+    """A rule is a template with its guards. One anchor phrase may serve several rules."""
+
+    def __init__(self, preset: Preset, vocabulary: Vocabulary) -> None:
+        self._rules, self._literal = preset.templates, preset.literal
         rules_of: dict[str, list[int]] = {}
         for pattern in preset.false_friends:
-            rules_of |= {phrase: [_FALSE_FRIEND] for phrase in spellings(pattern, preset.listed)}
-        rules_of |= {phrase: [_ASIDE] for phrase in grammar()["asides"] if not preset.literal}
-        for number, template in enumerate(rules.templates):
+            rules_of |= {text: [FALSE_FRIEND_RULE] for text in spellings(pattern, preset.listed)}
+        rules_of |= {text: [ASIDE_RULE] for text in grammar()["asides"] if not preset.literal}
+        for rule, (template, _) in enumerate(self._rules):
             for anchor in template.anchors:
-                rules_of.setdefault(anchor, []).append(number)
-        self._anchors = _matcher(vocabulary, list(rules_of))
-        self._rule_ends = np.cumsum([0, *map(len, rules_of.values())])
-        self._rule_lists = np.concatenate(list(rules_of.values()))
-        self.names = pl.Series(
-            [_name(anchor, rules, rule) for anchor, listed in rules_of.items() for rule in listed]
-        )
-        self._dividers = {
-            dividers: _matcher(vocabulary, list(dividers))
-            for dividers in {tuple(template.dividers) for template in rules.templates} - {()}
-        }
-        self._guards = Guards(preset, rules.cues, vocabulary)
+                rules_of.setdefault(anchor, []).append(rule)
+
+        def matcher(phrases: list[str]) -> PhraseMatcher:
+            return PhraseMatcher(*vocabulary.forms_of(phrases), len(vocabulary))
+
+        self._anchors = matcher(list(rules_of))
+        self._first_entry = np.cumsum([0, *map(len, rules_of.values())])
+        no_rule = Template(None, [], None, [], ""), Cues()
+        entries = [
+            (anchor, rule, *(self._rules[rule] if rule >= 0 else no_rule))
+            for anchor, rules in rules_of.items()
+            for rule in rules
+        ]
+        self._traits = traits_of(entries)
+        self.names = pl.Series([_name(anchor, template) for anchor, _, template, _ in entries])
+        dividers = {tuple(template.dividers) for template, _ in self._rules} - {()}
+        self._dividers = {phrases: matcher(list(phrases)) for phrases in dividers}
+        self._guards = Guards(preset, vocabulary)
 
     def find(self, tokens: Tokens) -> tuple[Matches, np.ndarray]:
         """The cues, and which tokens are in asides such as "in turn"."""
-        start, end, phrase = self._anchors.find(tokens.form)
-        match, listed = spread(self._rule_ends[phrase], self._rule_ends[phrase + 1])
-        found = Matches(
-            self._rule_lists[listed], listed, start[match], *np.tile(end[match], (3, 1))
-        )
-        is_aside = found.rule == _ASIDE
-        asides = cover(len(tokens), found.start[is_aside], found.end[is_aside])
-        found = found[~is_aside]
+        start, end, anchor = self._anchors.find(tokens.form)
+        match, entry = spread(self._first_entry[anchor], self._first_entry[anchor + 1])
+        found = Matches(self._traits, entry, start[match], *np.tile(end[match], (3, 1)))
+        rule, anchor_start = found.trait("rule"), found.start.copy()
+        asides = cover(len(tokens), found.start, found.end * (rule == ASIDE_RULE))
 
-        passed = found.rule == _FALSE_FRIEND
-        real = np.flatnonzero(~passed)
-        anchor_start = found.start.copy()
-        self._take_in_modifiers(tokens, found, real[self._rules.noun[found.rule[real]]])
-        passed[real] = self._find_dividers(tokens, found, real, asides)
-        real = real[passed[real]]
-        passed[real] = self._guards.passed(tokens, found[real])
-        found, anchor_start = found[passed], anchor_start[passed]
+        nouns = found.trait("noun")
+        found.start[nouns] = _modifier_starts(tokens, found.start[nouns])
+        passed = rule >= 0
+        for divided in np.unique(rule[found.trait("divided")]).tolist():
+            own = np.flatnonzero(rule == divided)
+            passed[own] = self._find_dividers(tokens, found, own, asides, *self._rules[divided])
+        passed[passed] = self._guards.passed(tokens, found[passed])
+        passed |= rule == FALSE_FRIEND_RULE
+        found, anchor_start, rule = found[passed], anchor_start[passed], rule[passed]
 
         # What follows "caused" decides between "A caused B" and "B caused, he said, by A".
-        reach = np.where(self._rules.inner_is_aside[found.rule], found.divider_end, found.end)
-        reach = np.where(found.rule < 0, found.end, reach)
-        undivided = found.divider_end == found.end
-        found = found[leftmost_longest(anchor_start, reach, undivided, found.rule)]
-        found = found[found.rule >= 0]
+        reach = np.where(found.trait("inner_is_aside"), found.divider_end, found.end)
+        chosen = leftmost_longest(anchor_start, reach, ~found.trait("divided"), rule)
+        found = found[chosen[rule[chosen] >= 0]]
         found.start[1:] = np.maximum(found.start[1:], found.end[:-1])
         return found, asides
 
-    def _take_in_modifiers(self, tokens: Tokens, found: Matches, nouns: np.ndarray) -> None:
-        """ "One of the main causes of" is all cue."""
-        if len(nouns):
-            modifier = tokens.tagged(Tag.DETERMINER, Tag.ADJECTIVE) | tokens["modifiers"]
-            partitive = tokens["partitives"] & following(tokens["of"])
-            modifier[1:] |= partitive[:-1]
-            modifier = (modifier | partitive) & ~tokens["negators"]
-            found.start[nouns] = Places(~modifier).last(found.start[nouns] - 1) + 1
-
     def _find_dividers(
-        self, tokens: Tokens, found: Matches, real: np.ndarray, asides: np.ndarray
+        self,
+        tokens: Tokens,
+        found: Matches,
+        own: np.ndarray,
+        asides: np.ndarray,
+        template: Template,
+        cues: Cues,
     ) -> np.ndarray:
-        """Note the dividers in `found`, and say which matches lack none."""
-        rules, complete = self._rules, np.ones(len(found), bool)
-        divided = real[rules.divided[found.rule[real]]]
-        for rule in np.unique(found.rule[divided]).tolist():
-            own = divided[found.rule[divided] == rule]
-            start, end = found.start[own], found.end[own]
-            if rules.trailing[rule]:
-                first, limit = tokens.edges.last(start) + 2, start - 1
-            else:
-                first = end + (not rules.inner_is_aside[rule])
-                reach = 50 if self._literal else rules.within[rule]
-                limit = np.minimum(tokens.edges.next(end), end + reach + 1)
-            owner, place = spread(np.maximum(first, limit - 50), limit + 1)
-            matcher = self._dividers[tuple(rules.templates[rule].dividers)]
-            hit, hit_end, _ = matcher.find(tokens.form[place])
-            inside = owner[hit] == owner[hit_end - 1]
-            hit, size = hit[inside], (hit_end - hit)[inside]
-            order = np.lexsort([-size, -hit if rules.trailing[rule] else hit])
-            owners, nearest = np.unique(owner[hit[order]], return_index=True)
-            complete[own] = False
-            own, at = own[owners], place[hit[order[nearest]]]
-            found.divider_start[own], found.divider_end[own] = at, at + size[order[nearest]]
-            complete[own] = self._literal or _plain_inside(
-                tokens, asides, found[own], rules.inner_is_aside[rule]
+        """Note in `found` the nearest divider of one rule's matches, and say which have one."""
+        start, end = found.start[own], found.end[own]
+        if template.trailing:
+            first, last = (
+                np.maximum(tokens.edges.last(start) + 2, start - _FURTHEST_DIVIDER),
+                start - 1,
             )
-        return complete[real]
+        else:
+            reach = _FURTHEST_DIVIDER if self._literal else min(cues.within, _FURTHEST_DIVIDER)
+            first = end + (template.inner != ASIDE)
+            last = np.minimum(tokens.edges.next(end), end + reach)
+        owner, place = spread(first, last + 1)
+        hit, hit_end, _ = self._dividers[tuple(template.dividers)].find(tokens.form[place])
+        inside = owner[hit] == owner.take(hit_end - 1, mode="clip")
+        hit, size = hit[inside], (hit_end - hit)[inside]
+        order = np.lexsort([-size, -hit if template.trailing else hit])
+        owners, nearest = np.unique(owner[hit[order]], return_index=True)
+        at = place[hit[order[nearest]]]
+        found.divider_start[own[owners]] = at
+        found.divider_end[own[owners]] = at + size[order[nearest]]
+        complete = np.zeros(len(own), bool)
+        complete[owners] = self._literal or _is_unbroken(tokens, asides, end[owners], at, template)
+        return complete
 
 
-def _plain_inside(tokens: Tokens, asides: np.ndarray, found: Matches, aside: bool) -> np.ndarray:
+def _modifier_starts(tokens: Tokens, nouns: np.ndarray) -> np.ndarray:
+    """All of "one of the main causes of" is cue."""
+    modifier = tokens.tagged(Tag.DETERMINER, Tag.ADJECTIVE) | tokens["modifiers"]
+    partitive = tokens["partitives"] & following(tokens["of"])
+    modifier = (modifier | partitive | previous(partitive)) & ~tokens["negators"]
+    return Places(~modifier).last(nouns - 1) + 1
+
+
+def _is_unbroken(
+    tokens: Tokens, asides: np.ndarray, start: np.ndarray, end: np.ndarray, template: Template
+) -> np.ndarray:
     """Whether what stands between anchor and divider is one phrase, or else a mere aside."""
-    match, place = spread(found.end, found.divider_start)
+    match, place = spread(start, end)
     tag, comma = tokens.tag[place], tokens["commas"]
-    if aside:
-        bracketed = comma[found.end] & comma[found.divider_start - 1]
-        stray = (tag != Tag.ADVERB) & ~asides[place] & ~bracketed[match]
+    if template.inner == ASIDE:
+        stray = (tag != Tag.ADVERB) & ~asides[place] & ~(comma[start] & comma[end - 1])[match]
     else:
-        stray = comma[place] | np.isin(tag, [Tag.SUBORDINATOR, Tag.RELATIVE])
-    return np.bincount(match[stray], minlength=len(found)) == 0
+        stray = comma[place] | (tag == Tag.SUBORDINATOR) | (tag == Tag.RELATIVE)
+    return np.bincount(match[stray], minlength=len(start)) == 0

@@ -3,124 +3,95 @@
 import numpy as np
 import polars as pl
 
-from kb.extract.columns import cover, spread
-from kb.extract.cues import CueFinder, Matches, Rules
-from kb.extract.events import EventFinder, Mentions
+from kb.extract.columns import cover
+from kb.extract.cues import CueFinder
+from kb.extract.events import EventFinder
 from kb.extract.grammar_slots import grammar_slots
+from kb.extract.matches import Matches
+from kb.extract.parser import require_model
 from kb.extract.passages import PassageFinder, Passages
+from kb.extract.reading import Reading
 from kb.extract.recipe import Recipe
-from kb.extract.slots import POLARITIES, Slots, literal_slots
+from kb.extract.slots import POLARITIES, literal_slots
 from kb.extract.tokens import Tokens, tokenize
 from kb.extract.vocabulary import Vocabulary, bundled_forms
 
-CAUSE, EFFECT = 0, 1
 # Evidence is the whole sentence, unless that runs this many characters past the slots.
 _CONTEXT = 300
 
 
 class Extractor:
-    """Safe to share between threads."""
+    """Safe to share between threads. `processes` is how many spaCy may use."""
 
     def __init__(self, recipe: Recipe, processes: int = 1) -> None:
-        self._processes = processes
-        self.recipe, preset = recipe, recipe.preset
-        self._rules = Rules(preset)
-        named = [*preset.phrases, *preset.stop_words, *preset.aliases, *recipe.predicates]
-        named += [*self._rules.phrases(), *(w for words in preset.words.values() for w in words)]
-        self.vocabulary = Vocabulary(bundled_forms(), named)
+        self.recipe, self._processes, preset = recipe, processes, recipe.preset
+        if recipe.analyzer == "spacy":
+            require_model()
+        self.vocabulary = Vocabulary(bundled_forms(), [*preset.named(), *recipe.predicates])
         self._passages = PassageFinder(preset)
-        self._cues = CueFinder(preset, self._rules, self.vocabulary)
-        self.events = EventFinder(preset, list(recipe.predicates), self.vocabulary)
+        self._cues = CueFinder(preset, self.vocabulary)
+        self._events = EventFinder(preset, list(recipe.predicates), self.vocabulary)
 
-    def _read(self, passages: Passages) -> tuple[Tokens, "Reading | None"]:
+    def _read(self, passages: Passages) -> tuple[Tokens, Reading | None]:
         tokens = tokenize(passages.text, self.vocabulary)
-        return tokens, None
+        parsed = self.recipe.analyzer == "spacy" and not tokens.edge.all()
+        return tokens, Reading(tokens, self._processes) if parsed else None
 
     def extract(self, texts: pl.Series) -> pl.DataFrame:
-        """A row to a statement: `document` (its place among the texts) and the columns of the
-        table `statements`, with `causes` and `effects` as lists."""
+        """A row to a statement, with the columns of the table `statements`.
+
+        `document` is its place among the texts; `causes` and `effects` are lists.
+        """
         preset = self.recipe.preset
         passages = self._passages.find(texts)
         tokens, reading = self._read(passages)
         found, asides = self._cues.find(tokens)
-        if preset.literal:
-            slots = literal_slots(tokens, found, self._rules)
-        else:
-            slots = grammar_slots(tokens, found, self._rules, asides)
-        slots.shorten(tokens, preset.slot_words)
-
-        swap = slots.cause_on_right
-        start = np.where([swap, ~swap], slots.right_start, slots.left_start)
-        end = np.where([swap, ~swap], slots.right_end, slots.left_end)
-        end = np.where((start < end).all(axis=0), end, 0)
+        slots = (
+            literal_slots(tokens, found) if preset.literal else grammar_slots(tokens, found, asides)
+        )
+        # Both have two rows: the causes' and the effects'.
+        start, end = slots.ranges(tokens, preset.slot_words)
         wanted = cover(len(tokens), start.ravel(), end.ravel())
-        mentions = self.events.find(tokens, wanted, slots.silent, reading)
-        slot, events = _in_ranges(mentions, start.ravel(), end.ravel())
+        mentions = self._events.find(tokens, wanted, slots.silent, reading)
+        events = mentions.in_ranges(start.ravel(), end.ravel())
 
+        slot = events["range"].to_numpy()
         filled = np.bincount(slot, minlength=start.size).reshape(start.shape).all(axis=0)
-        table = pl.DataFrame({"slot": slot, "event": events}).filter(np.tile(filled, 2)[slot])
-        # A slot is a set. The causes' slots come first.
-        lists = table.unique(maintain_order=True).group_by("slot", maintain_order=True).agg("event")
-        statements = self._statements(passages, tokens, found, slots, start, end, filled)
-        return statements.with_columns(
-            causes=lists["event"][: len(statements)], effects=lists["event"][len(statements) :]
+        events = events.filter(np.tile(filled, 2)[slot])
+        lists = events.group_by("range", maintain_order=True).agg("event")["event"]
+        found = found[filled]
+        return _evidence(tokens, found, start[:, filled], end[:, filled]).with_columns(
+            document=passages.documents_at(tokens.start[found.start]),
+            cue=self._cues.names.gather(found.entry),
+            polarity=pl.Series(POLARITIES).gather(slots.polarity[filled]),
+            hedged=slots.hedged[filled],
+            causes=lists[: len(found)],
+            effects=lists[len(found) :],
         )
 
     def events_in(self, texts: list[str]) -> pl.DataFrame:
         """Each text's events, as if it were one slot: columns text (its place) and event."""
         passages = Passages.of(texts, np.arange(len(texts)))
         tokens, reading = self._read(passages)
-        mentions = self.events.find(tokens, ~tokens.edge, tokens.edge, reading)
-        text = np.searchsorted(passages.start, tokens.start[mentions.first], side="right") - 1
-        table = pl.DataFrame({"text": text.astype(np.uint32), "event": mentions.text})
-        return table.unique(maintain_order=True)
-
-    def _statements(
-        self,
-        passages: Passages,
-        tokens: Tokens,
-        found: Matches,
-        slots: Slots,
-        start: np.ndarray,
-        end: np.ndarray,
-        filled: np.ndarray,
-    ) -> pl.DataFrame:
-        found, start, end = found[filled], start[:, filled], end[:, filled]
-        first, last = (
-            np.minimum(start.min(axis=0), found.start),
-            np.maximum(end.max(axis=0), found.end) - 1,
-        )
-        opening, closing = tokens.edges.last(first), tokens.edges.next(last)
-        text_start = np.maximum(tokens.start[opening], tokens.start[first] - _CONTEXT)
-        text_end = np.minimum(tokens.start[closing], tokens.end[last] + _CONTEXT)
-        text = passages.text.replace("\n", " ")
-        spans = zip(text_start.tolist(), text_end.tolist(), strict=True)
-        return pl.DataFrame(
-            {
-                "document": passages.document[
-                    np.searchsorted(passages.start, tokens.start[found.start], side="right") - 1
-                ].astype(np.uint32),
-                "text": pl.Series([text[a:b].rstrip() for a, b in spans], dtype=pl.String),
-                "cue": self._cues.names.gather(found.phrase),
-                "polarity": pl.Series(POLARITIES).gather(slots.polarity[filled]),
-                "hedged": slots.hedged[filled],
-            }
-            | {
-                f"{name}_{side}": (offsets - text_start).astype(np.int32)
-                for name, a, b in (
-                    ("cause", start[CAUSE], end[CAUSE]),
-                    ("cue", found.start, found.end),
-                    ("effect", start[EFFECT], end[EFFECT]),
-                )
-                for side, offsets in (("start", tokens.start[a]), ("end", tokens.end[b - 1]))
-            }
-        )
+        mentions = self._events.find(tokens, ~tokens.edge, tokens.edge, reading)
+        bounds = np.append(np.searchsorted(tokens.start, passages.start), len(tokens))
+        return mentions.in_ranges(bounds[:-1], bounds[1:]).rename({"range": "text"})
 
 
-def _in_ranges(
-    mentions: Mentions, start: np.ndarray, end: np.ndarray
-) -> tuple[np.ndarray, pl.Series]:
-    """The events that lie wholly in each range: which range, and the event."""
-    slot, mention = spread(*np.searchsorted(mentions.first, [start, end]))
-    inside = mentions.last[mention] < end[slot]
-    return slot[inside], mentions.text.gather(mention[inside])
+def _evidence(tokens: Tokens, found: Matches, start: np.ndarray, end: np.ndarray) -> pl.DataFrame:
+    """Each statement's sentence, and where its parts are in it."""
+    first = np.minimum(start.min(axis=0), found.start)
+    last = np.maximum(end.max(axis=0), found.end) - 1
+    text_start = np.maximum(tokens.start[tokens.edges.last(first)], tokens.start[first] - _CONTEXT)
+    text_end = np.minimum(tokens.start[tokens.edges.next(last)], tokens.end[last] + _CONTEXT)
+    text = pl.Series(tokens.spans(text_start, text_end), dtype=pl.String).str.strip_chars_end()
+    columns = {"text": text}
+    parts = {
+        "cause": (start[0], end[0]),
+        "cue": (found.start, found.end),
+        "effect": (start[1], end[1]),
+    }
+    for name, (opening, closing) in parts.items():
+        columns[f"{name}_start"] = pl.Series(tokens.start[opening] - text_start, dtype=pl.Int32)
+        columns[f"{name}_end"] = pl.Series(tokens.end[closing - 1] - text_start, dtype=pl.Int32)
+    return pl.DataFrame(columns)

@@ -1,31 +1,21 @@
 """Telling a cue from its false friends by the words around it."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kb.extract.columns import Places, following, previous
-from kb.extract.preset import Cues, Preset
-from kb.extract.tags import NOMINALS, VERBS, Tag, tag_set
+from kb.extract.matches import Matches
+from kb.extract.preset import Preset
+from kb.extract.tags import NOMINALS, Tag, tag_set
 from kb.extract.tokens import Tokens
 from kb.extract.vocabulary import EDGE, Vocabulary
 
-if TYPE_CHECKING:
-    from kb.extract.cues import Matches
-
 # Guards that look at a noun accept its plural; the others take words as they are spelt.
-_NOUN_GUARDS = ("after", "subject", "not_subject", "object", "not_object")
-_GUARDS = (
-    *_NOUN_GUARDS,
-    "tags",
-    "not_after",
-    "before",
-    "not_before",
-    "then",
-    "complement",
-    "unless",
-)
+_ON_NOUNS = ("after", "subject", "not_subject", "object", "not_object")
+_ON_WORDS = ("tags", "not_after", "before", "not_before", "then")
+# The cheap ones come first.
+_GUARDS = (*_ON_WORDS, *_ON_NOUNS, "complement", "unless")
 
 
 class WordClass:
@@ -33,18 +23,42 @@ class WordClass:
 
     def __init__(self, items: list[str], vocabulary: Vocabulary, inflected: bool) -> None:
         self._tags = tag_set(*(Tag[item] for item in items if item in Tag.__members__))
-        self.forms = vocabulary.among((i for i in items if i not in Tag.__members__), inflected)
+        # VERB is an infinitive that is not mostly a noun: "due to arrive", but not "due to smoke".
+        self._verbs = "VERB" in items
+        words = (item for item in items if item not in (*Tag.__members__, "VERB"))
+        self.forms = vocabulary.among(words, inflected)
         self.forms[EDGE] = "^" in items
 
     def holds(self, tokens: Tokens, at: np.ndarray) -> np.ndarray:
-        return self.forms[tokens.form[at]] | self._tags[tokens.tag[at]]
+        form, tag = tokens.form[at], tokens.tag[at]
+        held = self.forms[form] | self._tags[tag]
+        if self._verbs:
+            held |= (tag == Tag.INFINITIVE) & (tokens.vocabulary.tag[form] != Tag.NOUN)
+        return held
 
 
 class _Surroundings:
-    """The places that guards look at, for every match. A missing noun gives an edge."""
+    """The places that guards look at, for every match. A missing word gives an edge."""
 
-    def __init__(self, tokens: Tokens, found: "Matches") -> None:
-        self.tokens, self.start, self.end = tokens, found.start, found.end
+    def __init__(self, tokens: Tokens, found: Matches) -> None:
+        self.tokens, self.found = tokens, found
+        self.tags, self.before, self.then = found.start, found.end, found.divider_end
+
+    def meets(self, guard: str, words: WordClass, own: np.ndarray) -> np.ndarray:
+        tokens = self.tokens
+        if guard == "unless":
+            start, edges = self.found.start[own], tokens.edges
+            listed = Places(words.forms.take(tokens.form))
+            return listed.within(edges.last(start) + 1, edges.next(start))
+        if guard == "subject":
+            return np.logical_or(*(words.holds(tokens, places[own]) for places in self.subjects))
+        return words.holds(tokens, getattr(self, guard)[own])
+
+    @cached_property
+    def after(self) -> np.ndarray:
+        """Adverbs may part a noun cue from its verb: "is often the cause of"."""
+        last = self.found.start - 1
+        return np.where(self.found.trait("noun"), self.tokens.past_adverbs(last), last)
 
     @cached_property
     def _heads(self) -> Places:
@@ -52,100 +66,66 @@ class _Surroundings:
         return Places(noun & ~following(noun) | self.tokens.edge)
 
     @cached_property
-    def after_adverbs(self) -> np.ndarray:
-        return Places(~self.tokens.tagged(Tag.ADVERB)).last(self.start - 1)
-
-    @cached_property
     def subjects(self) -> tuple[np.ndarray, np.ndarray]:
-        """The nearest noun or pronoun, and the head of its phrase: "the PATH through the WOOD"."""
+        """The nearest noun or pronoun, and the head of its phrase: "the PATH by the WOOD"."""
         tokens = self.tokens
-        nearest = Places(tokens.tagged(Tag.NOUN, Tag.PRONOUN) | tokens.edge).last(self.start - 1)
-        outside = ~(tokens.in_noun_phrase() | tokens.tagged(Tag.PREPOSITION))
-        return nearest, np.minimum(self._heads.next(Places(outside).last(nearest) + 1), nearest)
+        named = Places(tokens.tagged(Tag.NOUN, Tag.PRONOUN) | tokens.edge)
+        nearest = named.last(self.found.start - 1)
+        outside = Places(~(tokens.in_noun_phrase | tokens.tagged(Tag.PREPOSITION)))
+        return nearest, np.minimum(self._heads.next(outside.last(nearest) + 1), nearest)
 
     @cached_property
     def _object_end(self) -> np.ndarray:
-        tokens = self.tokens
-        inside = tokens.in_noun_phrase() | tokens.tagged(Tag.ADVERB) | tokens["of"]
-        return Places(~inside).next(self.end + self.tokens["commas"][self.end])
+        tokens, start = self.tokens, self.found.end
+        inside = tokens.in_noun_phrase | tokens.tagged(Tag.ADVERB) | tokens["of"]
+        return Places(~inside).next(start + tokens["commas"][start])
 
     @cached_property
     def object(self) -> np.ndarray:
-        head = self._heads.next(self.end)
+        head = self._heads.next(self.found.end)
         return np.where(head <= self._object_end + 2, head, 0)
 
     @cached_property
     def complement(self) -> np.ndarray:
         """What follows the object: "made the road SLIPPERY", "so the cook BORROWED"."""
-        tokens, tag = self.tokens, self.tokens.tag
-        named = Places(NOMINALS.take(tag)).next(self.end) < self._object_end
-        # A phrase may stand between a subject and its verb.
-        passable = tokens.in_noun_phrase() | tokens.tagged(Tag.ADVERB, Tag.PREPOSITION)
-        verb = Places(~passable).next(self._object_end)
-        after = np.where((tag[verb] == Tag.FINITE) & VERBS[tag[verb]], verb, self._object_end)
-        trailing_adjective = (
-            tokens.tagged(Tag.ADJECTIVE) & ~following(tokens.in_noun_phrase())
-        ) & ~previous(tokens.tagged(Tag.DETERMINER) & ~tokens["possessives"])
-        last = self._object_end - 1
-        return np.where(named, np.where(trailing_adjective[last], last, after), 0)
+        tokens, end = self.tokens, self._object_end
+        # A phrase may stand between a subject and its verb, but not a second subject.
+        passable = tokens.in_noun_phrase | tokens.tagged(Tag.ADVERB, Tag.PREPOSITION)
+        verb = Places(~passable).next(end)
+        new_subject = tokens.tagged(Tag.DETERMINER, Tag.PRONOUN) & ~tokens.attached
+        new_subject &= previous(tokens.tagged(Tag.NOUN, Tag.NUMBER))
+        two_subjects = Places(new_subject).within(self.found.end + 1, verb)
+        after = np.where((tokens.tag[verb] == Tag.FINITE) & ~two_subjects, verb, end)
+
+        # "Made the best of it" has no complement; "made her sick" has.
+        article = (tokens.tag[end - 2] == Tag.DETERMINER) & ~tokens["possessives"][end - 2]
+        adjective = (tokens.tag[end - 1] == Tag.ADJECTIVE) & ~article
+        named = Places(NOMINALS.take(tokens.tag)).next(self.found.end) < end
+        return np.select([adjective & named, named & ~two_subjects], [end - 1, after], 0)
 
 
 class Guards:
-    def __init__(self, preset: Preset, cues: list[Cues], vocabulary: Vocabulary) -> None:
-        groups = list({id(group): group for group in cues}.values())
-        self._group_of_rule = np.array([[g is group for g in groups].index(True) for group in cues])
-        self._groups, self._classes = groups, []
-        classes: dict[tuple, WordClass] = {}
-        for group in groups:
-            guards = {}
+    def __init__(self, preset: Preset, vocabulary: Vocabulary) -> None:
+        sizes = [len(group.templates) for group in preset.cues]
+        self._group_of_rule = np.repeat(np.arange(len(sizes)), sizes)
+        self._groups: list[dict[str, WordClass]] = []
+        made: dict[tuple, WordClass] = {}
+        for group in preset.cues:
+            self._groups.append({})
             for name in filter(group.__getattribute__, _GUARDS):
-                items, inflected = preset.listed(getattr(group, name)), name in _NOUN_GUARDS
-                key = (*items, inflected)
-                if key not in classes:
-                    classes[key] = WordClass(items, vocabulary, inflected)
-                guards[name] = classes[key]
-            self._classes.append(guards)
+                key = tuple(preset.listed(getattr(group, name))), name in _ON_NOUNS
+                if key not in made:
+                    made[key] = WordClass(list(key[0]), vocabulary, key[1])
+                self._groups[-1][name] = made[key]
 
-    def passed(self, tokens: Tokens, found: "Matches") -> np.ndarray:
+    def passed(self, tokens: Tokens, found: Matches) -> np.ndarray:
         around = _Surroundings(tokens, found)
         passed = np.ones(len(found), bool)
-        group_of = self._group_of_rule[found.rule]
-        for number in np.unique(group_of).tolist():
-            own = np.flatnonzero(group_of == number)
-            for name, words in self._classes[number].items():
+        group_of = self._group_of_rule[found.trait("rule")]
+        for group in np.unique(group_of).tolist():
+            own = np.flatnonzero(group_of == group)
+            for name, words in self._groups[group].items():
                 if len(own := own[passed[own]]):
-                    noun = self._groups[number].noun
-                    met = _met(name.removeprefix("not_"), words, around, found, own, noun)
-                    passed[own] = met != (name.startswith("not_") or name == "unless")
+                    forbids = name.startswith("not_") or name == "unless"
+                    passed[own] = around.meets(name.removeprefix("not_"), words, own) != forbids
         return passed
-
-
-def _met(
-    guard: str,
-    words: WordClass,
-    around: _Surroundings,
-    found: "Matches",
-    own: np.ndarray,
-    noun: bool,
-) -> np.ndarray:
-    tokens = around.tokens
-    match guard:
-        case "unless":
-            start, edges = found.start[own], tokens.edges
-            return Places(words.forms.take(tokens.form)).within(
-                edges.last(start) + 1, edges.next(start)
-            )
-        case "subject":
-            nearest, head = around.subjects
-            return words.holds(tokens, nearest[own]) | words.holds(tokens, head[own])
-        case "after":
-            places = around.after_adverbs if noun else found.start - 1
-        case "tags":
-            places = found.start
-        case "before":
-            places = found.end
-        case "then":
-            places = found.divider_end
-        case _:
-            places = getattr(around, guard)
-    return words.holds(tokens, places[own])

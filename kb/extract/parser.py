@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from functools import cache
+from importlib.util import find_spec
+from threading import Lock
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,10 +16,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 MODEL = "en_core_web_sm"
-MISSING_MODEL = (
-    f"The spacy analyzer needs the model {MODEL}. Install it with "
-    f"`python -m spacy download {MODEL}`, or from conda-forge as spacy-model-{MODEL}."
-)
+_ONE_AT_A_TIME = Lock()
 
 _PENN_TAGS = {
     Tag.NOUN: "NN NNS NNP NNPS FW",
@@ -39,23 +38,27 @@ _PENN_TAGS = {
 _TAG_OF = {penn: int(tag) for tag, penns in _PENN_TAGS.items() for penn in penns.split()}
 
 
+def require_model() -> None:
+    if not find_spec(MODEL):
+        raise KbError(
+            f"The spacy analyzer needs the model {MODEL}. Install it with "
+            f"`python -m spacy download {MODEL}`, or from conda-forge as spacy-model-{MODEL}."
+        )
+
+
 @cache
 def _pipeline(entities: bool) -> "Language":
     import spacy
 
-    try:
-        return spacy.load(MODEL, exclude=[] if entities else ["ner"])
-    except OSError as error:
-        raise KbError(MISSING_MODEL) from error
+    return spacy.load(MODEL, exclude=[] if entities else ["ner"])
 
 
 def parse(texts: Iterable[str], entities: bool = False) -> pl.DataFrame:
     """A row to a spaCy token. `start` and `head` are offsets into the texts laid end to end."""
-    nlp = _pipeline(entities)
     labels = ["TAG", "POS", "DEP", "LEMMA", "ENT_TYPE"]
     rows, offset = [np.empty((0, 2 + len(labels)), np.uint64)], 0
     # The zone frees the strings that spaCy would otherwise keep for ever.
-    with nlp.memory_zone():
+    with _ONE_AT_A_TIME, (nlp := _pipeline(entities)).memory_zone():
         for doc in nlp.pipe(texts, batch_size=128):
             row = doc.to_array(["IDX", "HEAD", *labels])
             row[:, 0] += np.uint64(offset)

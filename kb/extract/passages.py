@@ -10,7 +10,6 @@ import polars as pl
 
 from kb.extract.columns import following
 from kb.extract.preset import Cues, Preset, grammar
-from kb.extract.tags import Tag
 from kb.extract.templates import Template
 
 PARAGRAPH_BREAK = "\n\n"
@@ -32,6 +31,9 @@ class Passages:
         sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + len(PARAGRAPH_BREAK)
         return cls(PARAGRAPH_BREAK.join([*texts, ""]), np.cumsum(sizes) - sizes, document)
 
+    def documents_at(self, offsets: np.ndarray) -> np.ndarray:
+        return self.document[np.searchsorted(self.start, offsets, "right") - 1].astype(np.uint32)
+
 
 def _any_of(phrases: Iterable[str]) -> str:
     """A pattern for Polars, whose engine takes linear time. Words are escaped, so cues are data."""
@@ -49,7 +51,7 @@ def _triggers(template: Template, cues: Cues, preset: Preset) -> str:
 
     def spelt_out(guard: list[str]) -> list[str]:
         words = preset.listed(guard)
-        plain = all(word.isalpha() and word not in Tag.__members__ for word in words)
+        plain = all(word.isalpha() and word.islower() for word in words)
         return words if plain and not cues.noun else []
 
     pattern = f"(?:{_any_of(template.anchors)})"
@@ -72,7 +74,7 @@ def _last_three(data: np.ndarray, at: np.ndarray) -> np.ndarray:
 
 class PassageFinder:
     def __init__(self, preset: Preset) -> None:
-        templates = preset.templates()
+        templates = preset.templates
         self._trigger = "(?i)" + "|".join(_triggers(*pair, preset) for pair in templates)
         linking = [_triggers(*pair, preset) for pair in templates if pair[1].links]
         pointing = rf"^\W*(?:\w+\W+)?(?:{_any_of(grammar()['anaphors'])}){_WORD_EDGE}"

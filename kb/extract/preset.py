@@ -3,12 +3,13 @@
 import json
 import tomllib
 from dataclasses import asdict, dataclass, field, fields
-from functools import cache
+from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from kb.errors import KbError
-from kb.extract.templates import Template, parse_template
+from kb.extract.templates import Template, parse_template, spellings
 from kb.resources import DATA
 from kb.spelling import event_text
 
@@ -68,10 +69,25 @@ class Preset:
             raise KbError(f"The preset has no list {item}. Define {item[1:]} under [words].")
         return self.words[item[1:]] if item.startswith("@") else [item]
 
+    @cached_property
     def templates(self) -> list[tuple[Template, Cues]]:
         return [
             (parse_template(t, self.listed), cues) for cues in self.cues for t in cues.templates
         ]
+
+    def named(self) -> list[str]:
+        """Every word and phrase that the extractor must be able to recognise."""
+        named = [*self.phrases, *self.stop_words, *self.aliases, *chain(*self.words.values())]
+        for template, _ in self.templates:
+            named += template.anchors + template.dividers
+        for cues in self.cues:
+            guards = (words for words in vars(cues).values() if isinstance(words, list))
+            named += [
+                w for words in guards if words is not cues.templates for w in words if w.islower()
+            ]
+        for pattern in self.false_friends:
+            named += spellings(pattern, self.listed)
+        return named
 
     def all_stop_words(self) -> frozenset[str]:
         return frozenset(bundled_lines("stop-words.txt") + self.stop_words)
@@ -179,6 +195,6 @@ def _checked(settings: dict[str, Any], where: str) -> Preset:
     preset = Preset(**settings | plain | {"cues": groups, "aliases": aliases})
     if not 0 < preset.slot_words <= MOST_SLOT_WORDS:
         raise KbError(f"In {where}, slot_words must be from 1 to {MOST_SLOT_WORDS}.")
-    if not preset.templates():
+    if not preset.templates:
         raise KbError(f"{where} has no cues. Add some, or let it extend a bundled preset.")
     return preset

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kb.extract.columns import Places
-from kb.extract.cues import Matches, Rules
+from kb.extract.columns import Places, cover
+from kb.extract.matches import Matches
 from kb.extract.tags import Tag
 from kb.extract.tokens import Tokens
 
@@ -27,37 +27,36 @@ class Slots:
     # Tokens that belong to cues, and so are not events.
     silent: np.ndarray
 
-    def shorten(self, tokens: Tokens, words: int) -> None:
-        """Keep of each slot the words that are nearest to the other, without marks at its ends."""
-        is_word = ~tokens.tagged(Tag.MARK)
-        places = np.append(np.flatnonzero(is_word), len(tokens) - 1)
-        first, last = np.searchsorted(places, [self.left_start, self.left_end])
-        self.left_start = places.take(np.maximum(first, last - words), mode="clip")
-        self.left_end = np.where(last > first, places[last - 1] + 1, 0)
-        first, last = np.searchsorted(places, [self.right_start, self.right_end])
-        self.right_start = places.take(first, mode="clip")
-        last = np.minimum(last, first + words)
-        self.right_end = np.where(last > first, places[last - 1] + 1, 0)
+    def ranges(self, tokens: Tokens, words: int) -> tuple[np.ndarray, np.ndarray]:
+        """Starts and ends, causes above effects, cut to the words nearest to the other slot."""
+        places = np.append(np.flatnonzero(~tokens.tagged(Tag.MARK)), len(tokens) - 1)
+        first = np.searchsorted(places, [self.left_start, self.right_start])
+        stop = np.searchsorted(places, [self.left_end, self.right_end])
+        both = (stop > first).all(axis=0)
+        first[0], stop[1] = (
+            np.maximum(first[0], stop[0] - words),
+            np.minimum(stop[1], first[1] + words),
+        )
+        start, end = places.take(first, mode="clip"), (places[stop - 1] + 1) * both
+        swap = self.cause_on_right
+        return np.where(swap, start[::-1], start), np.where(swap, end[::-1], end)
 
 
-def literal_slots(tokens: Tokens, found: Matches, rules: Rules) -> Slots:
+def literal_slots(tokens: Tokens, found: Matches) -> Slots:
     """Each slot runs from the template's words to the sentence's edge. A negated cue is denied."""
     first, last = tokens.edges.last(found.start) + 1, tokens.edges.next(found.start)
-    trailing, has_left = rules.trailing[found.rule], rules.has_left[found.rule]
-    inner_is_left = rules.inner_is_left[found.rule]
+    trailing = found.trait("trailing")
     before = Places(~tokens.tagged(Tag.ADVERB) | tokens["negators"]).last(found.start - 1)
     denied = tokens["negators"][before]
-    silent = np.zeros(len(tokens), bool)
-    silent[before[denied]] = True
     return Slots(
-        left_start=np.where(has_left, first, found.end),
-        left_end=np.where(trailing | inner_is_left, found.divider_start, found.start),
+        left_start=np.where(found.trait("has_left"), first, found.end),
+        left_end=np.where(
+            trailing | found.trait("inner_is_left"), found.divider_start, found.start
+        ),
         right_start=found.divider_end,
         right_end=np.where(trailing, found.start, last),
-        cause_on_right=rules.cause_on_right[found.rule],
-        polarity=np.where(
-            denied, DENIED, np.where(rules.prevents[found.rule], PREVENTED, ASSERTED)
-        ),
+        cause_on_right=found.trait("cause_on_right"),
+        polarity=np.select([denied, found.trait("prevents")], [DENIED, PREVENTED], ASSERTED),
         hedged=tokens["hedges"][found.start - 1],
-        silent=silent,
+        silent=cover(len(tokens), before, (before + 1) * denied),
     )

@@ -4,80 +4,81 @@ import numpy as np
 
 from kb.extract.clauses import Clauses
 from kb.extract.columns import Places, following, previous
-from kb.extract.cues import Matches, Rules
+from kb.extract.matches import Matches
 from kb.extract.slots import ASSERTED, DENIED, PREVENTED
 from kb.extract.tags import Tag
 from kb.extract.tokens import Tokens
 
 
-def negators(tokens: Tokens) -> np.ndarray:
-    """ "Not" and its kin, but for "not only"; "failed to" is one of them."""
-    plain = tokens["negators"] & ~following(tokens["limiters"])
-    return plain | tokens["failures"] & following(tokens["to"])
+class Stance:
+    def __init__(self, tokens: Tokens, found: Matches, clauses: Clauses, glue_start: np.ndarray):
+        self._tokens, self._found, self._clauses = tokens, found, clauses
+        self._glue_start = glue_start
+        pause = tokens["commas"] | tokens.tagged(Tag.COORDINATOR) | tokens.edge
+        self._pauses = Places(pause & ~tokens["negators"])
+        # Only what stands in the cue's own phrase bears on it: not the "not" of "could not, so".
+        self._phrase_start = np.maximum(glue_start, self._pauses.last(found.start - 1) + 1)
+        self._opener = clauses.starts.last(glue_start - 1)
+        self._denied = np.zeros(len(found), bool)
 
+    def _around_cue(self, mask: np.ndarray, right_start: np.ndarray) -> np.ndarray:
+        """Whether it is in the cue's phrase, or in "was not" of "the cause of B was not A"."""
+        found, places = self._found, Places(mask)
+        cue_end = np.where(found.trait("noun"), found.end, found.start)
+        held = places.within(self._phrase_start, cue_end)
+        copula_start = np.maximum(found.divider_start - 2, found.end - 1)
+        held |= found.trait("defining") & places.within(copula_start, right_start)
+        return held | found.trait("inner_is_aside") & places.within(found.end, found.divider_start)
 
-def stance(
-    tokens: Tokens,
-    found: Matches,
-    rules: Rules,
-    clauses: Clauses,
-    glue_start: np.ndarray,
-    left_start: np.ndarray,
-    right_start: np.ndarray,
-    silent: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Which cues state anything, their polarity and their hedging. A denying "no" goes silent."""
-    rule, start = found.rule, found.start
-    verb, noun = rules.verb[rule], rules.noun[rule]
-    negation = Places(negators(tokens))
-    pause = tokens["commas"] | tokens.tagged(Tag.COORDINATOR) | tokens.edge
-    pauses = Places(pause & ~tokens["negators"])
-    # Only what stands in the cue's own phrase can deny it: not "could not, so".
-    own_start = np.maximum(glue_start, pauses.last(start - 1) + 1)
-    deniable = verb | noun | rules.cause_on_right[rule]
-    denied = deniable & negation.within(own_start, start)
-    defining = noun & (rules.divided[rule] | rules.links[rule])
-    denied |= defining & negation.within(
-        np.maximum(found.divider_start - 2, found.end - 1), right_start
-    )
+    def polarity(
+        self, left_start: np.ndarray, right_start: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each cue's polarity, and the places of words that deny a link and not an event."""
+        tokens, found = self._tokens, self._found
+        verb, connective = found.trait("verb"), found.trait("connective")
+        deniable = ~connective | found.trait("cause_on_right")
+        self._denied = (
+            deniable & self._around_cue(tokens.negates, right_start) | self._disbelieved()
+        )
 
-    # "Caused no damage", "no injuries resulted from".
-    nothing = tokens["nothings"] & ~following(tokens["limiters"] | tokens["fillers"])
-    subject = Places(~tokens.tagged(Tag.MARK, Tag.SUBORDINATOR, Tag.COORDINATOR)).next(left_start)
-    own_subject = (
-        (subject < glue_start)
-        & (own_start == glue_start)
-        & ~clauses.finites.within(subject, glue_start)
-    )
-    for place, applies in ((right_start, verb), (subject, (verb | noun) & own_subject)):
-        negated = applies & nothing[place]
-        silent[place[negated]] = True
-        denied |= negated
+        # "Caused no damage", "no injuries resulted from".
+        nothing = tokens["nothings"] & ~following(tokens.among("limiters", "fillers"))
+        opening = tokens.tagged(Tag.MARK, Tag.SUBORDINATOR, Tag.COORDINATOR) & ~nothing
+        subject = Places(~opening).next(left_start)
+        is_subject = (subject < self._glue_start) & (self._phrase_start == self._glue_start)
+        is_subject &= ~connective & ~self._clauses.finites.within(subject, self._glue_start)
+        no_object, no_subject = verb & nothing[right_start], is_subject & nothing[subject]
+        self._denied |= no_object | no_subject
+        second = Places(tokens.negates).next(subject + 1)  # the "nor" of "neither … nor"
+        denials = [right_start[no_object], subject[no_subject]]
+        denials.append(second[no_subject & (second < self._glue_start)])
+        polarity = np.select([found.trait("prevents"), self._denied], [PREVENTED, DENIED], ASSERTED)
+        return polarity, np.concatenate(denials)
 
-    # "There is no evidence that", "it is unlikely that".
-    opener = clauses.starts.last(np.minimum(start - 1, glue_start - 1) + (glue_start == start) * 0)
-    opener = np.maximum(
-        opener, Places(tokens["that"] & previous(tokens["beliefs"] | tokens["doubts"])).last(start)
-    )
-    frame_start = np.maximum(pauses.last(opener) + 1, opener - 6)
-    nearby = np.maximum(frame_start, opener - 3)
-    framed = ~tokens.edge[opener] & (tokens["that"][opener] | clauses.new_subject[opener])
-    negated = Places(tokens["negators"]).within(frame_start, opener)
-    disbelieved = Places(tokens["beliefs"]).within(nearby, opener) & negated
-    denied |= framed & (disbelieved | Places(tokens["doubts"]).within(nearby, opener) & ~negated)
+    def _disbelieved(self) -> np.ndarray:
+        """After "there is no evidence that" or "it is unlikely that"."""
+        tokens = self._tokens
+        reporting_that = tokens["that"] & previous(tokens.among("beliefs", "doubts"))
+        opener = np.maximum(self._opener, Places(reporting_that).last(self._found.start))
+        embedded = tokens["that"][opener] | self._clauses.new_subject[opener]
+        frame_start = np.maximum(self._pauses.last(opener) + 1, opener - 6)
+        negated = Places(tokens["negators"]).within(frame_start, opener)
+        belief, doubt = (
+            Places(tokens[name]).within(np.maximum(frame_start, opener - 3), opener)
+            for name in ("beliefs", "doubts")
+        )
+        return embedded & np.where(negated, belief, doubt)
 
-    asked = tokens["whether"] | tokens["conditions"] & previous(tokens["inquiries"])
-    stops = Places(tokens["commas"] | tokens["contrasts"] | tokens.edge)
-    inquiry = Places(asked).within(stops.last(np.maximum(glue_start - 1, 0)) + 1, start)
-    inquiry &= glue_start > tokens.edges.last(start)
-    question = Places(tokens["question_marks"]).within(start, tokens.edges.next(start))
-    prevents = rules.prevents[rule]
-    # "Did not prevent" says nothing about cause.
-    stated = ~inquiry & ~question & ~(prevents & denied)
+    def is_stated(self, polarity: np.ndarray) -> np.ndarray:
+        """Not a question, nor after "whether". "Did not prevent" says nothing about cause."""
+        tokens, start = self._tokens, self._found.start
+        asking = Places(tokens["whether"] | tokens["conditions"] & previous(tokens["inquiries"]))
+        stops = Places(tokens.among("commas", "contrasts") | tokens.edge)
+        phrase_start = stops.last(np.maximum(self._glue_start - 1, tokens.edges.last(start))) + 1
+        question = Places(tokens["question_marks"]).within(start, tokens.edges.next(start))
+        unprevented = (polarity == PREVENTED) & self._denied
+        return ~(asking.within(phrase_start, start) | question | unprevented)
 
-    hedges = Places(tokens["hedges"])
-    hedged = hedges.within(own_start, np.where(noun, found.end, start)) | (
-        defining & hedges.within(found.divider_start - 2, right_start)
-    )
-    hedged |= verb & tokens["conditions"][opener]
-    return stated, np.select([prevents, denied], [PREVENTED, DENIED], ASSERTED), hedged
+    def is_hedged(self, right_start: np.ndarray) -> np.ndarray:
+        supposed = self._found.trait("verb") & self._tokens["conditions"][self._opener]
+        return supposed | self._around_cue(self._tokens["hedges"], right_start)

@@ -26,9 +26,9 @@ class Tag(IntEnum):
 
 def tag_set(*tags: Tag) -> np.ndarray:
     """A table that answers, when indexed by tags, which of them are among these."""
-    return np.isin(np.arange(len(Tag)), tags)
+    return np.array([tag in tags for tag in Tag])
 
 
 VERBS = tag_set(Tag.FINITE, Tag.INFINITIVE, Tag.GERUND, Tag.PARTICIPLE)
 NOMINALS = tag_set(Tag.NOUN, Tag.PRONOUN, Tag.NUMBER)
-NOUN_PHRASE = NOMINALS | tag_set(Tag.DETERMINER, Tag.ADJECTIVE)
+NOUN_PHRASE = (Tag.NOUN, Tag.PRONOUN, Tag.NUMBER, Tag.DETERMINER, Tag.ADJECTIVE)

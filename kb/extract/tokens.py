@@ -1,7 +1,7 @@
 """Passages as one row of tokens, with an edge between sentences and two between paragraphs."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -27,16 +27,44 @@ class Tokens:
     tag: np.ndarray
     # The first letter alone is a capital.
     titled: np.ndarray
-    _classes: dict[str, np.ndarray] = field(default_factory=dict)
+    _masks: dict[tuple, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.form)
 
     def __getitem__(self, name: str) -> np.ndarray:
         """Which tokens are in one of the classes of data/grammar.toml."""
-        if name not in self._classes:
-            self._classes[name] = self.vocabulary.classes[name].take(self.form)
-        return self._classes[name]
+        return self.among(name)
+
+    def among(self, *names: str) -> np.ndarray:
+        if names not in self._masks:
+            self._masks[names] = self.vocabulary.any_of(names).take(self.form)
+        return self._masks[names]
+
+    def tagged(self, *tags: Tag) -> np.ndarray:
+        return reduce(np.logical_or, [self.tag == int(tag) for tag in tags])
+
+    def retag(self, at: np.ndarray, tags: np.ndarray) -> None:
+        self.tag[at] = tags
+        for stale in ("in_noun_phrase", "_not_adverbs"):
+            self.__dict__.pop(stale, None)
+
+    def past_adverbs(self, at: np.ndarray) -> np.ndarray:
+        """The last token that is no adverb, at or before each place."""
+        return self._not_adverbs.last(at)
+
+    def spans(self, start: np.ndarray, end: np.ndarray) -> list[str]:
+        """Pieces of the text, each on one line."""
+        text = self._one_line
+        return [text[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True)]
+
+    @cached_property
+    def _one_line(self) -> str:
+        return self.text.replace("\n", " ")
+
+    @cached_property
+    def _not_adverbs(self) -> Places:
+        return Places(~self.tagged(Tag.ADVERB))
 
     @cached_property
     def edge(self) -> np.ndarray:
@@ -46,11 +74,20 @@ class Tokens:
     def edges(self) -> Places:
         return Places(self.edge)
 
-    def tagged(self, *tags: Tag) -> np.ndarray:
-        return np.logical_or.reduce([self.tag == int(tag) for tag in tags])
-
+    @cached_property
     def in_noun_phrase(self) -> np.ndarray:
-        return NOUN_PHRASE.take(self.tag)
+        return self.tagged(*NOUN_PHRASE)
+
+    @cached_property
+    def attached(self) -> np.ndarray:
+        """No space stands before it, as with "'s"."""
+        return self.start == previous(self.end)
+
+    @cached_property
+    def negates(self) -> np.ndarray:
+        """The "not" of "not only" does not; "failed to" does."""
+        plain = self["negators"] & ~following(self["limiters"])
+        return plain | self["failures"] & following(self["to"])
 
 
 def _is_capital(codes: np.ndarray) -> np.ndarray:
@@ -77,7 +114,9 @@ def _abbreviating(
     opens_sentence = capital & np.where(shouted, function_word, common)
     doubtful = (classes["abbreviations"][before] | initial | numeric) & ~opens_sentence
     # With no space after it, only a capital makes it an end: "example.com", "left.Then".
-    joined = (next_start == words.end[at]) & (is_letter(folded) | is_digit(folded))[next_start]
+    joined = (next_start == words.end[at]) & (
+        is_letter(folded[next_start]) | is_digit(folded[next_start])
+    )
     attached = word_end == words.start[at]
     return attached & (classes["titles"][before] | doubtful) | (joined & ~capital)
 
@@ -89,7 +128,7 @@ def _line_breaks(words: Words) -> np.ndarray:
 
 
 def tokenize(text: str, vocabulary: Vocabulary) -> Tokens:
-    """Quotes, and full stops that only abbreviate, are left out."""
+    """Quotes, number signs, and full stops that only abbreviate, are left out."""
     words, classes = split_words(text), vocabulary.classes
     form = vocabulary.look_up(words)
     breaks = _line_breaks(words)
@@ -97,7 +136,7 @@ def tokenize(text: str, vocabulary: Vocabulary) -> Tokens:
     capitals = np.flatnonzero(titled)
     titled[capitals] = ~_is_capital(words.codes[words.start[capitals] + 1])
 
-    terminal, dropped = classes["terminals"].take(form), classes["quotes"].take(form)
+    terminal, dropped = classes["terminals"].take(form), classes["ignored"].take(form)
     stops = np.flatnonzero(terminal)
     stops = stops[(words.folded[words.start[stops]] == ord(".")) & (stops > 0)]
     inner_stops = stops[_abbreviating(vocabulary, words, form, stops)]

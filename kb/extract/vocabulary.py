@@ -76,6 +76,7 @@ class Vocabulary:
         self.name = forms["name"].to_numpy()
         self._sense = forms["sense"]
         self.classes = {name: self.among(listed) for name, listed in grammar().items()}
+        self.any_of = cache(lambda names: np.logical_or.reduce([self.classes[n] for n in names]))
 
     def __len__(self) -> int:
         return len(self.lemma)

@@ -1,0 +1,102 @@
+"""The parsing analyzer: spaCy's tags, lemmas and relations, laid over our tokens."""
+
+import numpy as np
+import polars as pl
+
+from kb.extract.columns import following, previous
+from kb.extract.mentions import Mentions
+from kb.extract.parser import align, parse
+from kb.extract.tags import VERBS, Tag
+from kb.extract.tokens import Tokens
+
+# A parser's time grows faster than a sentence's length, so longer ones are cut.
+_LONGEST_SENTENCE = 200
+_SENTENCES_PER_TASK = 256
+
+
+def _sentences(tokens: Tokens) -> list[str]:
+    """The whole text in pieces. Capitals throughout mislead the parser, so they are lowered."""
+    since_edge = np.arange(len(tokens)) - tokens.edges.last(np.arange(len(tokens)))
+    cuts = np.unique([0, *tokens.start[since_edge % _LONGEST_SENTENCE == 0], len(tokens.text)])
+    text = tokens.text.replace("\n", " ")
+    pieces = (text[start:end] for start, end in zip(cuts[:-1], cuts[1:], strict=True))
+    return [p.lower() if p.isupper() and len(p.lower()) == len(p) else p for p in pieces]
+
+
+def _parse_all(sentences: list[str], processes: int) -> pl.DataFrame:
+    if processes == 1 or len(sentences) <= 2 * _SENTENCES_PER_TASK:
+        return parse(sentences)
+    from loky import get_reusable_executor
+
+    one_thread = dict.fromkeys(
+        ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"), "1"
+    )
+    executor = get_reusable_executor(processes, env=one_thread)
+    firsts = range(0, len(sentences), _SENTENCES_PER_TASK)
+    offsets = np.cumsum([0, *map(len, sentences)])[list(firsts)]
+    tasks = (sentences[first : first + _SENTENCES_PER_TASK] for first in firsts)
+    parts = zip(executor.map(parse, tasks), offsets.tolist(), strict=True)
+    return pl.concat(part.with_columns(pl.col("start", "head") + offset) for part, offset in parts)
+
+
+class Reading:
+    """Making one replaces the tokens' tags."""
+
+    def __init__(self, tokens: Tokens, processes: int) -> None:
+        self._tokens = tokens
+        words = np.flatnonzero(~tokens.edge)
+        start = tokens.start[words]
+        parsed = align(_parse_all(_sentences(tokens), processes), start, tokens.end[words])
+        is_word = tokens.tag[words] != Tag.MARK
+        tokens.retag(words[is_word], parsed["tag"].to_numpy()[is_word])
+        self.heads = np.zeros(len(tokens), np.intp)
+        self.heads[words] = words[np.searchsorted(start, parsed["head"].to_numpy(), "right") - 1]
+        row = np.zeros(len(tokens), np.intp)
+        row[words] = np.arange(len(words))
+        self._relation = parsed["relation"].gather(row)
+        usable = pl.col("whole") & ~pl.col("proper") & pl.col("lemma").str.contains("^[a-z]+$")
+        self._lemma = parsed.select(pl.when(usable).then("lemma")).to_series().gather(row)
+
+    def _are(self, *relations: str) -> np.ndarray:
+        return self._relation.is_in(relations).to_numpy() & ~self._tokens.edge
+
+    def lemmas(self, at: np.ndarray, usual: pl.Series) -> pl.Series:
+        """These tokens' lemmas as read in context: "a saw", "she saw"."""
+        return self._lemma.gather(at).fill_null(usual)
+
+    def particles(self) -> np.ndarray:
+        # The parser calls "away" an adverb in "threw it away".
+        after_object = self._are("advmod") & previous(self._are("dobj"))
+        return self._tokens["particles"] & (self._are("prt") | after_object)
+
+    def larger_events(self, words: Mentions, predicates: Mentions) -> list[Mentions]:
+        """Noun phrases ("fuel pump"), and predicates with an argument ("stain come out")."""
+        size, heads = len(self._tokens), self.heads
+        word = np.full(size, -1)
+        word[words.first] = np.arange(len(words.first))
+        is_word, noun = word >= 0, self._tokens.tagged(Tag.NOUN)
+
+        modifier = self._are("compound") & is_word & following(is_word & noun)
+        first = np.flatnonzero(modifier & ~following(modifier))
+        text = words.text.gather(word[first]) + " " + words.text.gather(word[first + 1])
+        phrases = Mentions(first, first + 1, text)
+
+        # A verb stands for the longest predicate that it opens.
+        verbs = pl.concat([words.text, predicates.text])
+        verb, verb_last = word.copy(), np.arange(size)
+        verb[predicates.first] = len(words.first) + np.arange(len(predicates.first))
+        verb_last[predicates.first] = predicates.last
+        has_object = np.zeros(size, bool)
+        has_object[heads[self._are("dobj")]] = True
+        free = is_word & noun & (verb[heads] >= 0) & VERBS[self._tokens.tag[heads]]
+        # The object of "take a seat" is in the predicate already.
+        free &= ~((verb_last[heads] == np.arange(size)) & (verb_last[heads] > heads))
+
+        def with_argument(argument: np.ndarray, order: int) -> Mentions:
+            at = np.flatnonzero(argument & free)
+            parts = [words.text.gather(word[at]), verbs.gather(verb[heads[at]])][::order]
+            ends = np.minimum(at, heads[at]), np.maximum(at, verb_last[heads[at]])
+            return Mentions(*ends, parts[0] + " " + parts[1])
+
+        subjects = with_argument(self._are("nsubj") & ~has_object[heads], 1)
+        return [phrases, subjects, with_argument(self._are("dobj", "nsubjpass"), -1)]
