@@ -35,6 +35,7 @@ class Glue:
         self.that = holds(tokens["relatives"])
         self.relative = holds(tokens["relatives"] & ~tokens.tagged(Tag.SUBORDINATOR))
         self.points_back = holds(pointing)
+        self.it = holds(pointing & tokens["it"])
         # Nothing but auxiliaries, adverbs and commas.
         self.bare = ~(self.coordinator | self.relative | self.points_back | self.opens_sentence)
 

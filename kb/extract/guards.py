@@ -99,7 +99,8 @@ class _Surroundings:
 
         # "Made the best of it" has no complement; "made her sick" has.
         article = (tokens.tag[end - 2] == Tag.DETERMINER) & ~tokens["possessives"][end - 2]
-        adjective = (tokens.tag[end - 1] == Tag.ADJECTIVE) & ~article
+        tags = tokens.tag[end - 1], tokens.vocabulary.tag[tokens.form[end - 1]]
+        adjective = np.equal(tags, Tag.ADJECTIVE).any(axis=0) & ~article
         named = Places(NOMINALS.take(tokens.tag)).next(self.found.end) < end
         return np.select([adjective & named, named & ~two_subjects], [end - 1, after], 0)
 

@@ -142,6 +142,13 @@ class LeftSlots:
             self.clauses.starts.last(start[earlier]), glue.start
         )
         in_subject &= found.trait("has_left")[earlier]
+        # "B was not caused by A; it was caused by C".
+        same_subject |= (
+            glue.it
+            & self._backward
+            & (self._backward & found.trait("has_left"))[earlier]
+            & (self.main_clause == 0)[earlier]
+        )
         shares = follows & (same_subject | in_subject) | self._repeats & (earlier >= 0)
         for _ in range(2):  # twice, for a third verb
             start, end = np.where(shares, [start[earlier], end[earlier]], [start, end])

@@ -65,9 +65,16 @@ class Reading:
         return self._lemma.gather(at).fill_null(usual)
 
     def particles(self) -> np.ndarray:
+        """The parser's, but for a person's plain movement: "he came in", "she looked up"."""
+        tokens, heads = self._tokens, self.heads
         # The parser calls "away" an adverb in "threw it away".
         after_object = self._are("advmod") & previous(self._are("dobj"))
-        return self._tokens["particles"] & (self._are("prt") | after_object)
+        things = tokens.tagged(Tag.NOUN) & ~tokens.vocabulary.proper.take(tokens.form)
+        of_thing = np.zeros(len(tokens), bool)
+        of_thing[heads[self._are("nsubj") & (things | tokens["anaphors"])]] = True
+        moves = tokens.vocabulary.classes["motions"][tokens.vocabulary.verb[tokens.form]]
+        movement = tokens["directions"] & (moves & ~of_thing)[heads]
+        return tokens["particles"] & (self._are("prt") | after_object) & ~movement
 
     def larger_events(self, words: Mentions, predicates: Mentions) -> list[Mentions]:
         """Noun phrases ("fuel pump"), and predicates with an argument ("stain come out")."""
