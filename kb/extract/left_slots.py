@@ -94,11 +94,9 @@ class LeftSlots:
         self._meet_earlier_cues(last, interrupted)
         # "It is because of A that B" points forward.
         cleft = self._connective & Places(tokens["that"]).within(found.end, self._sentence_end)
-        cleft &= ~found.trait("takes_clause")
-        may_cross = found.trait("links") | glue.points_back & ~cleft & (
-            ~self._connective | glue.auxiliary
-        )
-        lost = (last < glue.sentence_start) & ~may_cross | self._dangles
+        cleft &= glue.it & ~found.trait("takes_clause")
+        may_cross = found.trait("links") | glue.points_back & (~self._connective | glue.auxiliary)
+        lost = (last < glue.sentence_start) & ~may_cross | self._dangles | cleft
         lost |= (
             tokens.edge[last] | tokens["question_marks"][last] | (tokens.tag[last] == Tag.RELATIVE)
         )
