@@ -62,8 +62,8 @@ class KnowledgeBase:
             for polarity, (count, _) in tally.items()
         }
         complete = self.about.evidence == "complete"
-        parts = product(self._parts(one), self._parts(other))
-        return Answer(
+        parts = product(events.parts(self.db, one), events.parts(self.db, other))
+        answer = Answer(
             **vars(self._pair(one, other, where)),
             reverse=self._pair(other, one, where),
             parts=[self._pair(*pair, where) for pair in parts if pair != (one, other)],
@@ -73,6 +73,14 @@ class KnowledgeBase:
             counter_evidence=shown["denied"] + shown["prevented"],
             min_count=self.about.min_count,
         )
+        if (
+            not (answer.count or where)
+            and self.db.execute("SELECT 1 FROM vector_training").fetchall()
+        ):
+            from kb.query.estimates import estimate
+
+            answer.estimate = estimate(self.db, one, other, answer.reverse, self._pair_of)
+        return answer
 
     def evidence(
         self,
@@ -169,14 +177,6 @@ class KnowledgeBase:
                 f"{self.path.name} does not hold all its evidence, so it cannot be narrowed by a "
                 "column. Use a file built with --keep-column and with its evidence."
             )
-
-    def _parts(self, event: Event) -> list[Event]:
-        """An event's single words, as the paper's figure 2 shows them beside an MWP."""
-        if event.kind != "multiword":
-            return [event]
-        negation = "not " * event.text.startswith("not ")
-        words = event.text.removeprefix(negation).split()
-        return list(filter(None, (events.find(self.db, negation + word) for word in words)))
 
     def _pair(self, cause: Event, effect: Event, where: Where | None) -> Pair:
         if where:

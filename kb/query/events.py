@@ -8,6 +8,7 @@ from kb.query.results import Event
 from kb.spelling import event_text
 
 _COLUMNS = "SELECT id, text, kind, as_cause, as_effect FROM events"
+_COMMONEST = "ORDER BY as_cause + as_effect DESC, text"
 _ARTICLES = ("a", "an", "the", "to")
 _NEGATORS = ("not", "no", "never", "without", "cannot")
 _LAST_CHARACTER = "\U0010ffff"
@@ -61,8 +62,52 @@ def resolve(db: sqlite3.Connection, typed: str) -> Event:
 
 def starting_with(db: sqlite3.Connection, prefix: str, limit: int) -> list[Event]:
     """The commonest first."""
-    sql = f"{_COLUMNS} WHERE text >= ? AND text < ? ORDER BY as_cause + as_effect DESC LIMIT ?"
+    sql = f"{_COLUMNS} WHERE text >= ? AND text < ? {_COMMONEST} LIMIT ?"
     return [Event(*row) for row in db.execute(sql, (prefix, prefix + _LAST_CHARACTER, limit))]
+
+
+def parts(db: sqlite3.Connection, event: Event) -> list[Event]:
+    """An event's single words, as the paper's figure 2 shows them beside an MWP."""
+    if event.kind != "multiword":
+        return [event]
+    negation = "not " * event.text.startswith("not ")
+    words = event.text.removeprefix(negation).split()
+    return list(filter(None, (find(db, negation + word) for word in words)))
+
+
+def containing(db: sqlite3.Connection, words: str, limit: int) -> list[Event]:
+    """Longer events that hold these words, such as "give up" for "give". The commonest first."""
+    sql = (
+        f"{_COLUMNS} WHERE instr(text, :words) AND instr(' ' || text || ' ', ' ' || :words || ' ') "
+    )
+    sql += f"AND text != :words {_COMMONEST} LIMIT :limit"
+    return [Event(*row) for row in db.execute(sql, {"words": words, "limit": limit})]
+
+
+def completions(db: sqlite3.Connection, typed: str, limit: int = 8) -> list[Event]:
+    """What a user may be typing. "gave u" gives "give up", and "leaki" gives "leak"."""
+    words = event_text(typed[:100]).split()
+    if not words:
+        return []
+    *before, last = words
+    starts = dict.fromkeys(f"{start} " for start in _readings(db, before)[:8]) if before else [""]
+    sql = "SELECT DISTINCT lemma FROM word_forms WHERE form >= ? AND form < ? LIMIT 40"
+    ends = [row[0] for row in db.execute(sql, (last, last + _LAST_CHARACTER))]
+    begun = [event for start in starts for event in starting_with(db, start + last, limit)]
+    begun += filter(None, (exact(db, start + end) for start in starts for end in ends))
+    begun.sort(key=lambda event: -event.as_cause - event.as_effect)
+    if named := find(db, typed):
+        begun = [named, *begun, *containing(db, named.text, limit)]
+    return list({event.id: event for event in begun}.values())[:limit]
+
+
+def id_sql(parameter: str) -> str:
+    """SQL for the id of the event that a parameter names. Saved queries cannot call `find`."""
+    typed = f"lower(trim(:{parameter}))"
+    return (
+        f"coalesce(\n    (SELECT id FROM events WHERE text = {typed}),\n"
+        f"    (SELECT id FROM word_forms JOIN events ON text = lemma WHERE form = {typed})\n)"
+    )
 
 
 def close_matches(db: sqlite3.Connection, typed: str) -> list[str]:

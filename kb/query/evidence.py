@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Mapping
 
 from kb.errors import KbError
+from kb.query.events import id_sql
 from kb.query.results import Event, Evidence
 
 Where = Mapping[str, str]
@@ -21,6 +22,19 @@ def kept_columns(db: sqlite3.Connection) -> list[str]:
     return [row[0] for row in db.execute(sql)] if any_kept else []
 
 
+def kept_values(db: sqlite3.Connection, limit: int) -> dict[str, list[str]]:
+    """Each kept column's commonest values. Spellings that `narrowing` takes as one come once."""
+    columns: dict[str, tuple[str, dict[str, str]]] = {}
+    sql = "SELECT key, value FROM documents, json_each(kept) GROUP BY 1, 2 ORDER BY count(*) DESC"
+    for name in kept_columns(db):
+        columns.setdefault(folded(name), (name, {}))
+    for name, value in db.execute(sql) if columns else ():
+        _, values = columns.setdefault(folded(name), (name, {}))
+        if len(values) < limit and folded(value):
+            values.setdefault(folded(value), str(value).strip())
+    return {name: list(values.values()) for name, values in columns.values()}
+
+
 def narrowing(db: sqlite3.Connection, where: Where | None) -> tuple[str, list[str]]:
     """A condition on `documents AS d`, with its values. Case and outer spaces do not matter."""
     if not where:
@@ -30,14 +44,14 @@ def narrowing(db: sqlite3.Connection, where: Where | None) -> tuple[str, list[st
         if column.strip().casefold() not in map(str.casefold, columns):
             remedy = f"It has: {', '.join(columns)}." if columns else "Build with --keep-column."
             raise KbError(f"The file has no kept column '{column}'. {remedy}")
-    db.create_function("folded", 1, _folded, deterministic=True)
+    db.create_function("folded", 1, folded, deterministic=True)
     test = "EXISTS (SELECT 1 FROM json_each(d.kept) WHERE folded(key) = ? AND folded(value) = ?)"
     return " AND ".join([test] * len(where)), [
-        _folded(text) for item in where.items() for text in item
+        folded(text) for item in where.items() for text in item
     ]
 
 
-def _folded(text: object) -> str:
+def folded(text: object) -> str:
     return "" if text is None else str(text).strip().casefold()
 
 
@@ -89,3 +103,17 @@ def statements(
         )
         for row in db.execute(sql, [*ids, polarity, *values, limit, offset])
     ]
+
+
+def saved_sql() -> str:
+    """A pair's statements, as one query with the parameters :cause and :effect."""
+    lists = "\nINTERSECT\n".join(
+        "SELECT statement_id FROM statement_events "
+        f"WHERE role = {role} AND event_id = {id_sql(name)}"
+        for role, name in ((CAUSE, "cause"), (EFFECT, "effect"))
+    )
+    return (
+        "SELECT s.text, polarity, cue, hedged, sources.name AS source, d.name AS document, kept\n"
+        "FROM statements AS s\nJOIN documents AS d ON d.id = s.document_id\n"
+        f"JOIN sources ON sources.id = d.source_id\nWHERE s.id IN (\n{lists})\nORDER BY s.id"
+    )

@@ -1,24 +1,64 @@
 """The strongest causes, effects and pairs."""
 
 import sqlite3
+from dataclasses import dataclass
 
 from kb.errors import KbError
+from kb.query.events import id_sql
 from kb.query.evidence import Where, narrowing
-from kb.query.results import Event
+from kb.query.results import Event, Pair
 
 SORTS = ("strength", "cs", "count")
-# CS as if the count were the lower end of its 95% interval (by the square-root approximation).
-# By raw CS the effects of "rain" begin with words seen once, such as "wonderfulness".
-_STRENGTH = "cs * pow(sqrt(count) - 0.98, 2) / count"
+# CS as if the count were its lower Poisson bound at 1 in 10,000, which this factor follows closely.
+# By raw CS the effects of "rain" begin with words seen once, such as "wonderfulness". A ranking
+# picks among thousands of pairs, so at the usual 95% it still begins with flukes seen twice.
+_STRENGTH = "cs * pow(1 - 0.98 / sqrt(count), 4)"
 # Pairs that say nothing: "rain → rain", "heart attack → heart", and those with a bare "up".
 _TRIVIAL = (
-    "instr(' ' || cause || ' ', ' ' || effect || ' ') OR instr(' ' || effect || ' ', ' ' || cause || ' ') "
+    "instr(' ' || cause || ' ', ' ' || effect || ' ') "
+    "OR instr(' ' || effect || ' ', ' ' || cause || ' ') "
     "OR cause_kind = 'particle' OR effect_kind = 'particle'"
 )
 _ORDERS = {"strength": f"{_STRENGTH} DESC", "cs": "cs DESC", "count": "count DESC, cs DESC"}
 # Each tier is asked only while rows are wanting, which mostly spares the many pairs seen once.
 _TIERS = (f"count > 1 AND NOT ({_TRIVIAL})", f"count = 1 AND NOT ({_TRIVIAL})", f"({_TRIVIAL})")
+_FREQUENT = "(cause_id, effect_id) IN (SELECT cause_id, effect_id FROM frequent_pairs)"
+_ONE_PAIR = "FROM pair_strengths WHERE multiword = 1 AND cause = ? AND effect = ?"
 COLUMNS = "cause, effect, count, documents, necessity, sufficiency, cs, lift"
+
+
+@dataclass
+class Working:
+    """The numbers that produce a pair's CS."""
+
+    count: int
+    total: int
+    p_pair: float
+    p_cause: float
+    p_effect: float
+    alpha: float
+    lambda_: float
+    necessity: float
+    sufficiency: float
+    cs: float
+    lift: float
+
+
+def working(db: sqlite3.Connection, cause: str, effect: str) -> Working | None:
+    """None for a pair that the file does not have."""
+    sql = (
+        "SELECT count, (SELECT total FROM totals WHERE multiword = 1), p_pair, p_cause, p_effect, "
+        f"alpha, lambda, necessity, sufficiency, cs, lift {_ONE_PAIR}"
+    )
+    row = db.execute(sql, (cause, effect)).fetchone()
+    return row and Working(*row)
+
+
+def weight(db: sqlite3.Connection, pair: Pair, sort: str) -> float:
+    """The number by which a ranking placed the pair, or 0 for a pair that says nothing."""
+    measure = {"strength": _STRENGTH, "cs": "cs", "count": "?"}[sort]
+    values = [pair.count] * (sort == "count") + [pair.cause, pair.effect]
+    return db.execute(f"SELECT iif({_TRIVIAL}, 0, {measure}) {_ONE_PAIR}", values).fetchone()[0]
 
 
 def ranked(
@@ -34,7 +74,7 @@ def ranked(
         sort != "cs"
         and limit <= db.execute("SELECT count(*) FROM frequent_pairs").fetchone()[0] // 4
     ):
-        scope = "(cause_id, effect_id) IN (SELECT cause_id, effect_id FROM frequent_pairs)"
+        scope = _FREQUENT
     rows: list[tuple] = []
     for tier in _TIERS if sort == "strength" else ["true"]:
         sql = (
@@ -72,3 +112,31 @@ def ranked_where(
         ORDER BY {_TRIVIAL}, count DESC, documents DESC, cause, effect LIMIT ?
     """
     return db.execute(sql, [*chosen, *values, limit]).fetchall()
+
+
+def commonest(db: sqlite3.Connection, role: str, limit: int, where: Where | None) -> list[str]:
+    """The events whose pairs have the largest summed count, as "cause" or as "effect"."""
+    condition, values = narrowing(db, where)
+    sums = f"SELECT text, kind, as_{role} AS total FROM events"
+    if where:
+        other = "effect" if role == "cause" else "cause"
+        sums = f"""
+            SELECT text, kind, total FROM events JOIN (
+                SELECT value, sum(json_array_length({other}s)) AS total
+                FROM statements, json_each({role}s) WHERE polarity = 'asserted'
+                    AND document_id IN (SELECT id FROM documents AS d WHERE {condition})
+                GROUP BY 1
+            ) ON text = value
+        """
+    sql = f"SELECT text FROM ({sums}) WHERE total AND kind != 'particle' ORDER BY total DESC, text"
+    return [row[0] for row in db.execute(f"{sql} LIMIT ?", [*values, limit])]
+
+
+def saved_sql(role: str | None) -> str:
+    """The default ranking as one query, with a parameter named after the role."""
+    scope = f"{role}_id = {id_sql(role)}" if role else _FREQUENT
+    return (
+        "SELECT cause, effect, count, cs, necessity, sufficiency, lift\nFROM pair_strengths\n"
+        f"WHERE multiword = 1 AND {scope}\n"
+        f"ORDER BY\n    {_TRIVIAL},\n    count = 1,\n    {_STRENGTH} DESC, cause, effect\nLIMIT 200"
+    )

@@ -1,0 +1,97 @@
+"""From a request to a page, or to a message that says what is wrong."""
+
+import asyncio
+import sqlite3
+from functools import cache
+from pathlib import Path
+
+import jinja2
+from datasette import Forbidden, NotFound, Request, Response
+from datasette.app import Datasette
+from datasette.utils import sqlite_timelimit
+
+from kb.commands.terminal import counted
+from kb.errors import KbError
+from kb.query import events
+from kb.query.events import UnknownEvent
+from kb.web import pages, sentences
+from kb.web.files import at_route
+from kb.web.visit import Visit
+
+_PAGES = {
+    "": pages.home,
+    "event": pages.event,
+    "pair": pages.pair,
+    "top": pages.top,
+    "sentences": sentences.page,
+}
+_SECONDS = 60
+# Escaping keeps corpus text from being markup. Should that ever fail, this keeps it from running.
+_HEADERS = {
+    "content-security-policy": "default-src 'none'; style-src 'self'; script-src 'self'; "
+    "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'"
+}
+
+
+def _number(value: float | None) -> str:
+    """Three digits, and never an exponent."""
+    if value is None:
+        return "–"
+    if isinstance(value, int) or not 0 < value < 100:
+        return f"{value:,.0f}"
+    return f"{value:.{max(0, 2 - int(f'{value:.2e}'.split('e')[1]))}f}"
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    """Apart from Datasette's, so that neither can replace a template of the other."""
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates" / "kb"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(number=_number, counted=counted)
+    return environment
+
+
+def _html(visit: Visit, template: str, status: int, **context: object) -> Response:
+    body = _templates().get_template(f"{template}.html").render(visit=visit, **context)
+    return Response.html(body, status, _HEADERS)
+
+
+def _answer(visit: Visit) -> Response:
+    if visit.page == "complete":
+        found = events.completions(visit.base.db, visit.text("text"))
+        return Response.json([event.text for event in found])
+    try:
+        return _html(visit, visit.page or "home", 200, **_PAGES[visit.page](visit))
+    except UnknownEvent as unknown:
+        return _html(visit, "unknown", 404, **pages.unknown(visit, unknown))
+
+
+def _answer_or_explain(visit: Visit) -> Response:
+    try:
+        with sqlite_timelimit(visit.base.db, _SECONDS * 1000):
+            return _answer(visit)
+    except (KbError, OSError) as error:
+        return _html(visit, "problem", 400, message=str(error))
+    except sqlite3.DatabaseError as error:
+        message = f"The file is damaged ({error}). Get another copy of it."
+        if str(error) == "interrupted":
+            message = f"This took over {_SECONDS} seconds. Ask in the terminal, which has no limit."
+        return _html(visit, "problem", 500, message=message)
+    finally:
+        visit.close()
+
+
+async def respond(datasette: Datasette, request: Request) -> Response:
+    file, page = at_route(datasette, request.url_vars["file"]), request.url_vars["page"] or ""
+    if not file or page not in (*_PAGES, "complete"):
+        raise NotFound("There is no such page.")
+    # Datasette reads the file to check permissions; without one, there is only that to tell.
+    if Path(file.path).exists() and not await file.is_visible(request.actor):
+        raise Forbidden("You do not have permission to view this database")
+    visit = Visit(file, page, {name: request.args[name] for name in request.args})
+    return await asyncio.to_thread(_answer_or_explain, visit)
