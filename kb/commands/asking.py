@@ -18,7 +18,7 @@ from kb.commands.terminal import (
     print_table,
 )
 from kb.errors import KbError
-from kb.query.results import Answer, Evidence, Pair
+from kb.query.results import Answer, Estimate, Evidence, Pair
 
 EventText = Annotated[str, typer.Argument(help="A word or phrase, in any case or inflection.")]
 Limit = Annotated[int, typer.Option("--limit", "-n", min=0, help="How many to show.")]
@@ -56,6 +56,8 @@ def query(
     if json:
         return print_json(answer)
     _print_answer(answer)
+    if answer.estimate:
+        _print_estimate(answer.estimate)
     if base.about.evidence != "complete" and answer.count:
         amount = "no" if base.about.evidence == "none" else "only some of its"
         print(f"\nThis file holds {amount} sentences.")
@@ -97,6 +99,25 @@ def _print_answer(answer: Answer) -> None:
             out.print(f"\n{heading}{some}", style="bold")
         for statement in statements:
             out.print(Padding(_statement(statement), (0, 0, 0, 2), expand=False))
+
+
+def _print_estimate(estimate: Estimate) -> None:
+    console().print("\nEstimate from vectors, not evidence", style="bold")
+    likely = "no number: there is too little text behind these events"
+    if estimate.lift is not None:
+        chance = "a chance pair of equally common events"
+        likely = f"{cell(float(f'{estimate.lift:.2g}'))} times as likely to be stated as {chance}"
+    rows = [("Estimate", likely)]
+    if estimate.forward is not None:
+        rows.append(
+            ("Direction", f"if they are linked, {estimate.forward:.0%} that it is this way")
+        )
+    for place, pair in enumerate(estimate.nearest):
+        seen = f"{pair.cause} → {pair.effect}: {_seen(pair, 1)}"
+        rows.append(("" if place else "Nearest seen", seen))
+    if estimate.stale:
+        rows.append(("Stale", "the counts have changed since; run `kb vectors train` again"))
+    print_table([], rows)
 
 
 def _statement(statement: Evidence) -> Text:

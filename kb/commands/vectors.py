@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kb.commands.options import Db, Json, open_for_reading
-from kb.commands.terminal import harmless, note, print_json, print_table
+from kb.commands.options import Db, Json, open_for_reading, path_for_changing
+from kb.commands.terminal import counted, harmless, note, print_json, print_table
 from kb.errors import KbError
 
 if TYPE_CHECKING:
@@ -19,10 +19,11 @@ DEFAULT_TOP = 200
 
 app = typer.Typer(
     no_args_is_help=True,
-    help="""Study causes and effects in word vectors.
+    help="""Learn vectors from a knowledge base, and study causes and effects in word vectors.
 
     A MODEL is a file of vectors (word2vec text or binary, GloVe-style text, Polyglot's pickle;
-    compressed or not), a word list and a matrix as WORDS,MATRIX, SENNA's folder, or a spaCy model.
+    compressed or not), a word list and a matrix as WORDS,MATRIX, SENNA's folder, a spaCy model, or
+    a trained knowledge base.
     """,
 )
 
@@ -39,6 +40,33 @@ Top = Annotated[
 ]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what exists.")]
+
+
+@app.command()
+def train(db: Db = None, seed: Seed = 0, as_json: Json = False) -> None:
+    """Learn vectors from the counts, for estimates of unseen pairs and for --method blend."""
+    from kb.vectors.learning import training
+
+    result = training.train(path := path_for_changing(db), seed, note)
+    if as_json:
+        return print_json(result)
+    events = counted(result.events, "event")
+    print(
+        f"{harmless(str(path))} holds vectors for {events}, from {counted(result.pairs, 'pair')}."
+    )
+    if result.auc is not None:
+        origin = " new in held-out sentences" if result.held_out == "sentences" else " held out"
+        print(f"AUC on {result.held_out_pairs:,} pairs{origin}, where 0.5 is chance:")
+        rivals = {
+            "against false pairs of equally common events": result.auc,
+            "against reversed pairs": result.reversed_auc,
+        }
+        print_table([], rivals.items())
+    if not result.gives_numbers:
+        print(
+            "That is too little to put a number on an unseen pair, so `kb query` will show only "
+            "the nearest seen pairs. Add more text, then train again."
+        )
 
 
 @app.command()

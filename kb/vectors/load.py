@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kb.errors import KbError
 from kb.sources.reading import open_stream
-from kb.vectors.formats import binary, polyglot, spacy_model, text
+from kb.vectors.formats import binary, knowledge_base, polyglot, spacy_model, text
 from kb.vectors.space import Entry, Space, gather
 
 _SENNA_FILES = ("hash/words.lst", "embeddings/embeddings.txt")
@@ -29,13 +29,15 @@ def find_entries(model: str) -> Iterator[Entry]:
             return text.read_listed(*parts)
     raise KbError(
         f"Found no word vectors at {model}. Name a file of vectors, a word list and a matrix as "
-        "WORDS,MATRIX, SENNA's folder, or an installed spaCy model."
+        "WORDS,MATRIX, SENNA's folder, an installed spaCy model or a trained knowledge base."
     )
 
 
 def _read_file(path: Path) -> Iterator[Entry]:
     with open_stream(str(path)) as stream:
-        if binary.is_binary(stream.raw_head):
+        if knowledge_base.is_database(stream.raw_head):
+            yield from knowledge_base.read_database(path)
+        elif binary.is_binary(stream.raw_head):
             yield from binary.read_binary(stream)
         elif polyglot.is_pickle(stream.raw_head):
             yield from polyglot.read_pickle(stream.name, io.BytesIO(stream.read()))

@@ -1,0 +1,69 @@
+"""What a file's vectors expect of a pair that it has not seen. This module imports NumPy."""
+
+import json
+import sqlite3
+from collections.abc import Callable
+
+import numpy as np
+
+from kb.query.rankings import _TRIVIAL, COLUMNS
+from kb.query.results import Estimate, Event, Pair
+from kb.vectors.calibration import Side, direction_features, lift_features
+from kb.vectors.trained import Trained, unit
+
+NEAREST = 5
+# Seen pairs are sought among this many neighbours of either event, the event itself included.
+_NEIGHBOURS = 30
+_MIN_COSINE = 0.3
+
+
+def estimate(
+    db: sqlite3.Connection,
+    cause: Event,
+    effect: Event,
+    reverse: Pair,
+    pair_of: Callable[[tuple], Pair],
+) -> Estimate:
+    trained = Trained(db)
+    causes, effects = sides = [_side(trained, event) for event in (cause, effect)]
+    lift = forward = None
+    if trained.lift and all(side.links.any() for side in sides):
+        lift = trained.lift.of(lift_features(causes, effects)).item()
+        # The direction was fitted on pairs that were seen neither way round.
+        if trained.direction and not reverse.count:
+            odds = trained.direction.of(direction_features(causes, effects)).item()
+            forward = odds / (1 + odds)
+    nearest = _nearest_pairs(db, *_neighbours(trained, sides))
+    return Estimate(lift, forward, list(map(pair_of, nearest)), trained.stale)
+
+
+def _side(trained: Trained, event: Event) -> Side:
+    links = trained.of(np.array([event.id]))[..., trained.links]
+    return Side(links, np.array([[event.as_cause], [event.as_effect]]))
+
+
+def _neighbours(trained: Trained, sides: list[Side]) -> list[dict[int, float]]:
+    """For each side, the ids of the events most like it, with their cosines."""
+    targets = unit(np.vstack([side.links.mean(axis=0) for side in sides]))
+    ids, cosines = [np.zeros(0, int)], [np.zeros((len(sides), 0))]
+    for some, places in trained.places():
+        ids.append(some)
+        cosines.append(targets @ unit(places).T)
+    every = np.concatenate(ids)
+    return [
+        {int(every[at]): row[at] for at in np.argsort(-row)[:_NEIGHBOURS] if row[at] >= _MIN_COSINE}
+        for row in np.hstack(cosines)
+    ]
+
+
+def _nearest_pairs(
+    db: sqlite3.Connection, causes: dict[int, float], effects: dict[int, float]
+) -> list[tuple]:
+    """By the product of the two cosines, discounted where a pair was seen only a few times."""
+    sql = f"""
+        SELECT {COLUMNS} FROM json_each(?) AS c CROSS JOIN json_each(?) AS e
+        CROSS JOIN pair_strengths ON cause_id = c.key + 0 AND effect_id = e.key + 0
+        WHERE multiword = 1 AND NOT ({_TRIVIAL})
+        ORDER BY c.value * e.value * count / (count + 0.5) DESC, cause, effect LIMIT {NEAREST}
+    """
+    return db.execute(sql, (json.dumps(causes), json.dumps(effects))).fetchall()

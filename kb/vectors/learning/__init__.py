@@ -1,0 +1,1 @@
+"""Learning vectors from a knowledge base's own counts. See docs/estimates.md."""
