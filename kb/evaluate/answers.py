@@ -34,7 +34,7 @@ class Accuracy:
 
 @dataclass
 class Comparison:
-    """Two systems on the same items. `wins` and `losses` count where the first did better, worse."""
+    """Two systems on the same items. The first did better on `wins`, and worse on `losses`."""
 
     first: str
     second: str

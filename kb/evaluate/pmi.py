@@ -12,12 +12,13 @@ from kb.extract.columns import KeyIndex
 from kb.extract.vocabulary import STAND_INS, Vocabulary
 from kb.extract.words import is_digit, is_letter, split_lines
 from kb.scoring.crossing import sizes, summed
+from kb.scoring.strengths import pair_keys
 from kb.sources import ReadOptions, find_sources, read
 
 
 def _keys(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """A number for each pair of lemmas. An odd factor mixes them, and keeps them distinct."""
-    return (first.astype(np.int64) << 32 | second).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    return pair_keys(first, second).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
 
 
 def corpus_texts(paths: Sequence[str]) -> Iterator[pl.Series]:

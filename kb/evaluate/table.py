@@ -84,8 +84,8 @@ def table_1(
     for name in _PAPER | methods:
         chosen, accuracy, curve = tuned.get(name, (Method(), None, {}))
         result = answers[name].accuracy() if name in answers else None
-        paper = _PAPER.get(name, (name, None, None))
-        rows.append(Row(name, *paper, result, chosen.lambda_, accuracy, curve))
+        title, published, source = _PAPER.get(name, (name, None, None))
+        rows.append(Row(name, title, published, source, result, chosen.lambda_, accuracy, curve))
     compared = combinations(dict.fromkeys([method.name, "cs", *others]), 2)
     comparisons = [
         answers[a].compared_with(answers[b])

@@ -1,5 +1,6 @@
 """Sentence scores from the pair counts: equation 4 of Sasaki et al., and Luo et al.'s form."""
 
+from abc import abstractmethod
 from functools import cached_property
 
 import numpy as np
@@ -9,28 +10,18 @@ from kb.query.results import EventPair
 from kb.scoring.crossing import sizes, summed
 from kb.scoring.scorer import Scorer
 from kb.scoring.sentences import Sentences
-from kb.scoring.strengths import Strengths
 
 FREQUENT_WORDS = 10
 # Where ten words hold more of the counts than this, they are the file's subject and no filler.
 _FILLER_SHARE = 0.1
 
 
-class CausalStrength(Scorer):
-    """The mean CS of all pairs of events. An unknown event counts, with a strength of 0."""
+class PairMean(Scorer):
+    """The mean strength of all pairs of events. An unknown event counts, with a strength of 0."""
 
-    takes_lambda = True
-    multiword = True
-
-    def expression(self) -> str:
-        """A pair's strength, in SQL over the view's columns."""
-        if (weight := self.method.lambda_) is None:
-            return "cs"
-        return f"pow(necessity, {weight:f}) * pow(sufficiency, 1 - {weight:f})"
-
-    @cached_property
-    def strengths(self) -> Strengths:
-        return self.engine.strengths(self.expression(), self.multiword)
+    @abstractmethod
+    def strength(self, causes: np.ndarray, effects: np.ndarray) -> np.ndarray:
+        """Of each pair of the ids that `events` gives."""
 
     @cached_property
     def skipped(self) -> list[str]:
@@ -48,9 +39,7 @@ class CausalStrength(Scorer):
 
     def events(self, sentences: Sentences) -> pl.DataFrame:
         events = sentences.events
-        if self.skipped:
-            events = events.filter(~pl.col("event").is_in(self.skipped))
-        return events if self.multiword else events.filter(kind="word")
+        return events.filter(~pl.col("event").is_in(self.skipped)) if self.skipped else events
 
     def divisor(self, causes: pl.DataFrame, effects: pl.DataFrame, texts: int) -> np.ndarray:
         return sizes(causes, texts) * sizes(effects, texts)
@@ -59,7 +48,7 @@ class CausalStrength(Scorer):
         texts, left, right = len(causes), self.events(causes), self.events(effects)
         known = left.drop_nulls("id"), right.drop_nulls("id")
         return np.divide(
-            summed(*known, texts, self.strengths.of),
+            summed(*known, texts, self.strength),
             self.divisor(left, right, texts),
             out=np.full(texts, np.nan),
             where=sizes(known[0], texts) * sizes(known[1], texts) > 0,
@@ -68,16 +57,32 @@ class CausalStrength(Scorer):
     def pairs(self, cause: Sentences, effect: Sentences) -> list[EventPair]:
         left, right = (self.events(s).select("event", "id").drop_nulls() for s in (cause, effect))
         pairs = left.join(right, how="cross", maintain_order="left_right")
-        strength = self.strengths.of(pairs["id"].to_numpy(), pairs["id_right"].to_numpy())
+        strength = self.strength(pairs["id"].to_numpy(), pairs["id_right"].to_numpy())
         pairs = pairs.select("event", "event_right").with_columns(strength=strength)
         seen = pairs.filter(strength > 0).sort("strength", descending=True, maintain_order=True)
         return [EventPair(*row) for row in seen.rows()]
+
+
+class CausalStrength(PairMean):
+    """Equation 4."""
+
+    takes_lambda = True
+    multiword = True
+
+    def strength(self, causes: np.ndarray, effects: np.ndarray) -> np.ndarray:
+        expression = "cs"
+        if (weight := self.method.lambda_) is not None:
+            expression = f"pow(necessity, {weight:f}) * pow(sufficiency, 1 - {weight:f})"
+        return self.engine.strengths(expression, self.multiword).of(causes, effects)
 
 
 class WordStrength(CausalStrength):
     """The same over single words, with the marginals of a build without multiword events."""
 
     multiword = False
+
+    def events(self, sentences: Sentences) -> pl.DataFrame:
+        return super().events(sentences).filter(kind="word")
 
 
 class Luo(WordStrength):

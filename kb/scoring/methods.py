@@ -14,6 +14,7 @@ METHODS = {
     "cs": "kb.scoring.counts:CausalStrength",
     "cs-words": "kb.scoring.counts:WordStrength",
     "luo": "kb.scoring.counts:Luo",
+    "families": "kb.scoring.families:Families",
 }
 
 

@@ -3,7 +3,9 @@
 import sqlite3
 from collections.abc import Callable
 from functools import cached_property
+from itertools import pairwise
 
+import numpy as np
 import polars as pl
 
 from kb.errors import KbError
@@ -13,6 +15,7 @@ from kb.store.loading import frame, json_array
 
 # Every event of one text meets every event of the other, so the work grows with the square.
 LONGEST_TEXT = 100_000
+_BYTES_PER_SLICE = 2_000_000
 
 
 class Sentences:
@@ -43,7 +46,14 @@ class SentenceReader:
         self.extractor = Extractor(read_recipe(db))
 
     def events(self, texts: pl.Series) -> pl.DataFrame:
-        found = self.extractor.events_in(texts.to_list())
+        sizes = texts.str.len_bytes().to_numpy().astype(np.int64)
+        cuts = np.flatnonzero(np.diff(sizes.cumsum() // _BYTES_PER_SLICE)) + 1
+        found = pl.concat(
+            self.extractor.events_in(texts[start:end].to_list()).with_columns(
+                pl.col("text") + start
+            )
+            for start, end in pairwise([0, *cuts.tolist(), len(texts)])
+        )
         distinct = found.select(text=pl.col("event").unique())
         # An event that stood only in denied statements has no counts.
         known = frame(

@@ -2,32 +2,39 @@
 
 import sqlite3
 from functools import cached_property
-from typing import TYPE_CHECKING
+from itertools import islice
 
 import numpy as np
 import polars as pl
 
 from kb.store.loading import json_array
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
 # Probing the view for one pair costs about as much as reading this many of its rows in order.
-_ROWS_PER_PROBE = 3
-_FEW_PROBES = 20_000
+_ROWS_PER_PROBE = 2
+ROWS_PER_SLICE = 1_000_000
+_ROW = np.dtype([("key", np.int64), ("value", float)])
+
+
+def pair_keys(causes: np.ndarray, effects: np.ndarray) -> np.ndarray:
+    """One number for each pair of ids, which sorts as the pair does."""
+    return causes.astype(np.int64) << 32 | effects
+
+
+def pair_ids(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return keys >> 32, keys & 0xFFFFFFFF
 
 
 class Strengths:
     """An SQL expression over the view's columns, for any pairs; 0 for a pair never seen.
 
     Pairs are probed one by one until that has cost as much as reading the whole view would. Then
-    it is read, once, into a sparse matrix of 12 bytes a pair.
+    it is read, once, into a sparse matrix: sorted keys and their values, 16 bytes a pair.
     """
 
     def __init__(self, db: sqlite3.Connection, expression: str, multiword: bool) -> None:
         self._db, self._expression, self._multiword = db, expression, int(multiword)
         self._probes = 0
-        self._matrix: csr_array | None = None
+        self._matrix: tuple[np.ndarray, np.ndarray] | None = None
 
     @cached_property
     def _rows(self) -> int:
@@ -35,15 +42,22 @@ class Strengths:
 
     def of(self, causes: np.ndarray, effects: np.ndarray) -> np.ndarray:
         """The strength of each cause id with the effect id at the same place."""
-        if not len(causes):
-            return np.zeros(0)
+        # In order, look-ups find their neighbours in the cache, which is several times faster.
+        asked, place = np.unique(pair_keys(causes, effects), return_inverse=True)
         if self._matrix is None:
-            keys, place = np.unique(causes.astype(np.int64) << 32 | effects, return_inverse=True)
-            self._probes += len(keys)
-            if self._probes < _FEW_PROBES or self._probes * _ROWS_PER_PROBE < self._rows:
-                return self._probe(keys)[place]
+            self._probes += self._cost(asked)
+            # Counting the rows takes time too, so a small job never asks.
+            if self._probes < 50_000 or self._probes * _ROWS_PER_PROBE < self._rows:
+                return self._probe(asked)[place]
             self._matrix = self._read()
-        return self._matrix[causes, effects]
+        keys, values = self._matrix
+        if not len(keys):
+            return np.zeros(len(place))
+        at = np.searchsorted(keys, asked).clip(max=len(keys) - 1)
+        return np.where(keys[at] == asked, values[at], 0.0)[place]
+
+    def _cost(self, keys: np.ndarray) -> int:
+        return len(keys)
 
     def _probe(self, keys: np.ndarray) -> np.ndarray:
         rows = self._db.execute(
@@ -52,21 +66,18 @@ class Strengths:
             "AND effect_id = asked.value & 0xffffffff WHERE multiword = ?",
             (json_array(pl.Series(keys)), self._multiword),
         )
-        found = np.fromiter(rows, [("place", np.int64), ("strength", float)])
-        strengths = np.zeros(len(keys))
-        strengths[found["place"]] = found["strength"]
-        return strengths
+        found, values = np.fromiter(rows, _ROW), np.zeros(len(keys))
+        values[found["key"]] = found["value"]
+        return values
 
-    def _read(self) -> "csr_array":
-        from scipy.sparse import csr_array
-
-        (size,) = self._db.execute("SELECT max(id) + 1 FROM events").fetchone()
+    def _read(self) -> tuple[np.ndarray, np.ndarray]:
         rows = self._db.execute(
-            f"SELECT cause_id, effect_id, {self._expression} FROM pair_strengths "
+            f"SELECT cause_id << 32 | effect_id, {self._expression} FROM pair_strengths "
             "WHERE multiword = ? ORDER BY cause_id, effect_id",
             (self._multiword,),
         )
-        found = np.fromiter(rows, [("cause", np.int32), ("effect", np.int32), ("strength", float)])
-        starts = np.searchsorted(found["cause"], np.arange(size + 1, dtype=np.int32))
-        columns = found["strength"].copy(), found["effect"].copy(), starts.astype(np.int32)
-        return csr_array(columns, shape=(size, size))
+        keys, values, end = np.empty(self._rows, np.int64), np.empty(self._rows), 0
+        while len(found := np.fromiter(islice(rows, ROWS_PER_SLICE), _ROW)):
+            start, end = end, end + len(found)
+            keys[start:end], values[start:end] = found["key"], found["value"]
+        return keys[:end], values[:end]

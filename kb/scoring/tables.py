@@ -1,5 +1,6 @@
 """Scoring a table of sentence pairs, a batch at a time, and writing the result."""
 
+import glob
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -28,7 +29,7 @@ def _typed(path: str) -> pl.LazyFrame | None:
             case "parquet":
                 scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
             case "jsonl":
-                scan = pl.scan_ndjson(Path(path).open("rb"), infer_schema_length=None)
+                scan = pl.scan_ndjson(glob.escape(path), infer_schema_length=None)
             case _:
                 return None
         return scan if len(scan.collect_schema()) else None
@@ -54,8 +55,9 @@ def scored_table(
     rows = None
     for rows in _batches(path, columns):
         names = [find_column(column, rows.columns, Path(path).name) for column in columns]
-        texts = _flat(rows[:, names[0]].to_frame()), _flat(rows[:, names[1]].to_frame())
-        scores = engine.table(*(engine.sentences(t.to_series()) for t in texts), method)
+        texts = (_flat(rows[name].to_frame()).to_series().cast(pl.String) for name in names)
+        causes, effects = map(engine.sentences, texts)
+        scores = engine.table(causes, effects, method)
         while set(scores.columns) & set(rows.columns):
             scores = scores.select(pl.all().name.prefix("kb_"))
         yield rows.hstack(scores)
