@@ -131,7 +131,8 @@ class _Build:
         self, found: dict[int, Source], rows: dict[int, SourceRow], workers: Workers
     ) -> list[str]:
         """Each task reads its own parts: a stretch of a large file, or many small files."""
-        options, tasks, sizes = self.settings.reading, [[]], [0]
+        options, sizes = self.settings.reading, [0]
+        tasks: list[list[tuple[int, str, Part]]] = [[]]
         total = sum(source.size for source in found.values())
         task_size = min(PART_BYTES, total // (4 * workers.count) + 1)
         large = {n: source for n, source in found.items() if source.size > PART_BYTES}
@@ -139,7 +140,8 @@ class _Build:
         for number, source in found.items():
             for part in next(splits) if number in large else [Part(source)]:
                 if sizes[-1] >= task_size:
-                    tasks, sizes = [*tasks, []], [*sizes, 0]
+                    tasks.append([])
+                    sizes.append(0)
                 tasks[-1].append((number, rows[number].digest, part))
                 sizes[-1] += (part.stop or source.size) - part.start
         shared = {"recipe": self.recipe.to_json(), "options": options, "shelf": self.shelf}

@@ -166,7 +166,8 @@ def import_counts(path: str, into: Path) -> Summary:
             )
         write_recipe(draft.db, make_recipe("paper"), evidence="none", extractor_version=0)
         with _loader(draft) as loader:
-            texts, names, size = pl.Series(dtype=pl.String), [], 0
+            texts, size = pl.Series(dtype=pl.String), 0
+            names: list[str] = []
             for rows in _published_counts(path):
                 names.append(f"counts-{len(names)}.arrow")
                 loader.shelf.write_frame(names[-1], rows)
@@ -185,7 +186,8 @@ def import_counts(path: str, into: Path) -> Summary:
 
 
 def _published_counts(path: str) -> Iterator[pl.DataFrame]:
-    seen, spellings = 0, {}
+    seen = 0
+    spellings: dict[str, str | None] = {}
     for table in read_table(path, header=False):
         if table.width < 3:
             raise KbError(f"{path} needs three columns: cause, effect and count.")

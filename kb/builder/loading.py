@@ -149,7 +149,8 @@ class Loader:
             f"DELETE FROM documents WHERE id IN ({documents})",
             "DELETE FROM sources WHERE id IN (SELECT value FROM json_each(:gone))",
             "DELETE FROM pair_counts WHERE count = 0",
-            "DELETE FROM events WHERE NOT EXISTS (SELECT 1 FROM statement_events WHERE event_id = id)",
+            "DELETE FROM events WHERE NOT EXISTS "
+            "(SELECT 1 FROM statement_events WHERE event_id = id)",
             "DELETE FROM event_vectors WHERE event_id NOT IN (SELECT id FROM events)",
         ):
             db.execute(sql, {"gone": gone})
@@ -192,8 +193,8 @@ def _insert_evidence(
     )
     insert(db, "documents", documents)
     lists = (pl.format('["{}"]', pl.col(role).list.join('","')).alias(role) for role in ROLES)
-    columns = ["id", "text", "cue", "polarity", "hedged", *_OFFSETS, *lists]
-    insert(db, "statements", rows.filter("stored").select(*columns, document_id="document"))
+    columns = pl.col("id", "text", "cue", "polarity", "hedged", *_OFFSETS)
+    insert(db, "statements", rows.filter("stored").select(columns, *lists, document_id="document"))
 
 
 def _stored_statements(db: sqlite3.Connection, source_ids: str) -> Iterator[pl.DataFrame]:

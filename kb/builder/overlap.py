@@ -48,7 +48,10 @@ class _Shared:
     def __init__(self, db: sqlite3.Connection | None, incoming: pl.DataFrame) -> None:
         self.sizes = Counter(dict(incoming["source_id"].value_counts().rows()))
         if db:
-            sql = "SELECT source_id, name, digest FROM documents WHERE digest IN (SELECT value FROM json_each(?))"
+            sql = (
+                "SELECT source_id, name, digest FROM documents "
+                "WHERE digest IN (SELECT value FROM json_each(?))"
+            )
             parts = (
                 json_array(p.to_series())
                 for p in incoming.select("digest").unique().iter_slices(10**6)
@@ -141,6 +144,7 @@ def judge(
             common := shared.count(source, sources[other_id])
         ):
             verdict.notes.append(
-                f"{source.name} shares {common:,} documents with {sources[other_id].name}. Both count."
+                f"{source.name} shares {common:,} of its documents with "
+                f"{sources[other_id].name}. Both count."
             )
     return verdict

@@ -1,5 +1,6 @@
 """A build's statements, shown and not stored."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -48,5 +49,11 @@ def as_json_lines(statements: pl.DataFrame) -> str:
         text = pl.col("text").str.slice(start, end - start)
         return pl.struct(text=text, events=f"{role}s").alias(role)
 
-    columns = ["source", pl.col("name").alias("document"), "text", "cue", "polarity", "hedged"]
-    return statements.select(*columns, slot("cause"), slot("effect")).write_ndjson()
+    columns = pl.col("source", "document", "text", "cue", "polarity", "hedged")
+    lines = (
+        statements.with_columns(document="name")
+        .select(columns, slot("cause"), slot("effect"))
+        .write_ndjson()
+    )
+    # JSON may hold these control codes raw, but a terminal would act on them.
+    return re.sub("[\x7f-\x9f]", lambda code: f"\\u{ord(code[0]):04x}", lines)

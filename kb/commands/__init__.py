@@ -1,6 +1,7 @@
 """The command line: thin Typer functions over the library."""
 
 import importlib
+import io
 import os
 import sqlite3
 import sys
@@ -58,6 +59,9 @@ def create_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
 def main() -> None:
     # Only the command that was asked for is loaded, so a query starts as fast as Typer does.
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")  # also when piped on Windows
     try:
         create_app(asked or COMMANDS)(prog_name="kb")
     except BrokenPipeError:

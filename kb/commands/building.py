@@ -171,12 +171,13 @@ def _progress_bar() -> Iterator["Progress"]:
 
     def show(step: str, done: int, total: int) -> None:
         nonlocal logged
-        bar.update(task, description=step, **{"completed": done, "total": total} if total else {})
+        bar.update(task, description=step, total=total or None, completed=done or None)
         state = bar.tasks[0]
         if bar.disable and total and state.speed and time.monotonic() - logged > 10:
             logged = time.monotonic()
             note(
-                f"{step}: {done / total:.0%}, {state.speed / 1e6:.1f} MB/s, {state.time_remaining} s left"
+                f"{step}: {done / total:.0%}, {state.speed / 1e6:.1f} MB/s, "
+                f"{state.time_remaining} s left"
             )
 
     with bar:
@@ -212,9 +213,10 @@ def print_summary(summary: "Summary", db: Path, seconds: float, json: bool) -> N
         if summary.damaged_count:
             added += f" Skipped {counted(summary.damaged_count, 'damaged record')}."
         print(added if summary.sources else "Nothing new to add.")
-        print(
-            harmless(
-                f"{db} holds {counted(summary.pairs, 'pair')} of {counted(summary.events, 'event')}."
-            )
-        )
+        print_holdings(summary, db)
     raise typer.Exit(bool(summary.failures))
+
+
+def print_holdings(summary: "Summary", db: Path) -> None:
+    held = f"{counted(summary.pairs, 'pair')} of {counted(summary.events, 'event')}"
+    print(harmless(f"{db} holds {held}."))

@@ -48,7 +48,7 @@ def make(
         Path | None, typer.Argument(help="Where to write it.  [default: stdout]")
     ] = None,
 ) -> None:
-    """Make a list for `kb build --lexicon`: English verbs of two or three words, as in the paper."""
+    """Make a list for `kb build --lexicon`: English verbs of two or three words."""
     from kb.extract.recipe import load_predicates
 
     if out and out.exists():

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from kb.commands.building import print_summary
+from kb.commands.building import print_holdings, print_summary
 from kb.commands.options import (
     DEFAULT_DB,
     Db,
@@ -80,9 +80,7 @@ def import_counts(
     """Make a new file from published counts, such as CausalNet's."""
     from kb.builder import combining
 
-    summary = combining.import_counts(file, db or DEFAULT_DB)
-    held = f"{counted(summary.pairs, 'pair')} of {counted(summary.events, 'event')}"
-    print(harmless(f"{db or DEFAULT_DB} holds {held}."))
+    print_holdings(combining.import_counts(file, db or DEFAULT_DB), db or DEFAULT_DB)
 
 
 def remove(

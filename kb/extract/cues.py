@@ -70,12 +70,19 @@ class CueFinder:
             own = np.flatnonzero(rule == divided)
             passed[own] = self._find_dividers(tokens, found, own, asides, *self._rules[divided])
         passed[passed] = self._guards.passed(tokens, found[passed])
+        if self._literal:
+            # Where "because" opens a clause, it is "because A, B" and not "B because A".
+            before = found.start - 1
+            opening = tokens.tagged(Tag.COORDINATOR, Tag.SUBORDINATOR)[before]
+            opening = tokens.edge[before] | opening & found.trait("cause_on_right")
+            passed &= ~(found.trait("has_left") & opening)
         passed |= rule == FALSE_FRIEND_RULE
         found, anchor_start, rule = found[passed], anchor_start[passed], rule[passed]
 
         # What follows "caused" decides between "A caused B" and "B caused, he said, by A".
         reach = np.where(found.trait("inner_is_aside"), found.divider_end, found.end)
-        chosen = leftmost_longest(anchor_start, reach, ~found.trait("divided"), rule)
+        preferred = found.trait("has_left" if self._literal else "divided")
+        chosen = leftmost_longest(anchor_start, reach, ~preferred, rule)
         found = found[chosen[rule[chosen] >= 0]]
         found.start[1:] = np.maximum(found.start[1:], found.end[:-1])
         return found, asides

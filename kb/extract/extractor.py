@@ -56,7 +56,7 @@ class Extractor:
         events = mentions.in_ranges(start.ravel(), end.ravel())
 
         slot = events["range"].to_numpy()
-        filled = np.bincount(slot, minlength=start.size).reshape(start.shape).all(axis=0)
+        filled = np.bincount(slot, minlength=start.size).reshape(start.shape).min(axis=0) > 0
         events = events.filter(np.tile(filled, 2)[slot])
         lists = events.group_by("range", maintain_order=True).agg("event")["event"]
         found = found[filled]

@@ -52,6 +52,7 @@ def grammar_slots(tokens: Tokens, found: Matches, asides: np.ndarray) -> Slots:
     right_end[~stance.is_stated(polarity)] = 0
     silent = in_cue | asides | cover(size, glue.start, found.start) & ~tokens.tagged(Tag.NOUN)
     silent[found.start[found.trait("is_event")]] = False
+    silent |= cover(size, found.divider_end, answer * defining)
     silent[denials] = True
     return Slots(
         left_start,

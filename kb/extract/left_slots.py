@@ -1,4 +1,4 @@
-"""The slot before a cue: its subject, its noun phrase, or the clause or sentence that it follows."""
+"""The slot before a cue: its subject, its noun phrase, or the clause that it follows."""
 
 from dataclasses import dataclass
 

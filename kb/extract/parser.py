@@ -56,7 +56,8 @@ def _pipeline(entities: bool) -> "Language":
 def parse(texts: Iterable[str], entities: bool = False) -> pl.DataFrame:
     """A row to a spaCy token. `start` and `head` are offsets into the texts laid end to end."""
     labels = ["TAG", "POS", "DEP", "LEMMA", "ENT_TYPE"]
-    rows, offset = [np.empty((0, 2 + len(labels)), np.uint64)], 0
+    rows: list[np.ndarray] = [np.empty((0, 2 + len(labels)), np.uint64)]
+    offset = 0
     # The zone frees the strings that spaCy would otherwise keep for ever.
     with _ONE_AT_A_TIME, (nlp := _pipeline(entities)).memory_zone():
         for doc in nlp.pipe(texts, batch_size=128):
@@ -66,11 +67,13 @@ def parse(texts: Iterable[str], entities: bool = False) -> pl.DataFrame:
             rows.append(row)
             offset += len(doc.text)
         table = np.concatenate(rows)
-        columns = {"start": table[:, 0].astype(np.int64), "head": table[:, 1].astype(np.int64)}
+        columns = [
+            pl.Series(name, table[:, at], pl.Int64) for at, name in enumerate(("start", "head"))
+        ]
         for label, hashes in zip(labels, table[:, 2:].T, strict=True):
             distinct, places = np.unique(hashes, return_inverse=True)
             names = [nlp.vocab.strings[int(key)] for key in distinct]
-            columns[label] = pl.Series(names, dtype=pl.String).gather(places)
+            columns.append(pl.Series(label, names, pl.String).gather(places))
     penn, relation = pl.col("TAG"), pl.col("DEP")
     return pl.DataFrame(columns).select(
         "start",

@@ -101,8 +101,10 @@ class PassageFinder:
     def find(self, texts: pl.Series) -> Passages:
         # A last, empty text puts a paragraph break after every real one.
         whole = pl.concat([texts, pl.Series([""])]).str.join(PARAGRAPH_BREAK)
-        pieces = whole.str.split(self._trigger, literal=False, inclusive=True).explode()
-        hits = np.cumsum(pieces.str.len_bytes().to_numpy()[:-1], dtype=np.int64) - 1
+        # Polars reports only a pattern's first match, but splitting at them all tells their ends.
+        pieces = pl.lit(whole).str.split(self._trigger, literal=False, inclusive=True).explode()
+        sizes = pl.select(pieces.str.len_bytes()).to_series().to_numpy()
+        hits = np.cumsum(sizes[:-1], dtype=np.int64) - 1
         if not len(hits):
             return Passages.of([], hits)
         data = whole.cast(pl.Binary).item()

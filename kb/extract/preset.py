@@ -2,7 +2,7 @@
 
 import json
 import tomllib
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
@@ -183,7 +183,7 @@ def _checked(settings: dict[str, Any], where: str) -> Preset:
                 "or clause."
             )
         groups.append(group)
-    plain = {
+    plain: dict[str, Any] = {
         key: [event_text(text) for text in settings.get(key, [])]
         for key in ("phrases", "stop_words")
     }
@@ -192,7 +192,7 @@ def _checked(settings: dict[str, Any], where: str) -> Preset:
     }
     if not all([*plain["phrases"], *plain["stop_words"], *aliases, *aliases.values()]):
         raise KbError(f"{where} has an empty phrase, stop word or alias. Remove it.")
-    preset = Preset(**settings | plain | {"cues": groups, "aliases": aliases})
+    preset = replace(Preset(**settings | plain), cues=groups, aliases=aliases)
     if not 0 < preset.slot_words <= MOST_SLOT_WORDS:
         raise KbError(f"In {where}, slot_words must be from 1 to {MOST_SLOT_WORDS}.")
     if not preset.templates:

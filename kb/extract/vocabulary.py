@@ -93,7 +93,7 @@ class Vocabulary:
         return self.look_up(words), phrase
 
     def among(self, listed: Iterable[str], inflected: bool = False) -> np.ndarray:
-        """Which forms are listed. "noun.state" lists the nouns whose first sense is of that kind."""
+        """Which forms are listed. "noun.state" lists nouns whose first sense is of that kind."""
         words = list(listed)
         senses = [word for word in words if word.startswith("noun.")]
         table = np.zeros(len(self), bool)

@@ -13,7 +13,10 @@ from kb.store.loading import frame, index_dropped, insert
 FREQUENT_PAIRS = 20_000
 MARGINALS = ("as_cause", "as_effect", "as_cause_of_words", "as_effect_of_words")
 PAIRS = {"cause_id": pl.UInt32, "effect_id": pl.UInt32, "count": pl.Int64, "documents": pl.Int64}
-_ADD = "ON CONFLICT DO UPDATE SET count = count + excluded.count, documents = documents + excluded.documents"
+_ADD = (
+    "ON CONFLICT DO UPDATE "
+    "SET count = count + excluded.count, documents = documents + excluded.documents"
+)
 
 
 def add_pairs(
@@ -94,7 +97,7 @@ def refresh_frequent_pairs(db: sqlite3.Connection) -> None:
     floor = known["count"].min() if len(known) == FREQUENT_PAIRS else 1
     db.execute("DELETE FROM frequent_pairs")
     db.execute(
-        "INSERT INTO frequent_pairs SELECT cause_id, effect_id FROM pair_counts WHERE count >= max(?, 1) "
-        "ORDER BY count DESC, cause_id, effect_id LIMIT ?",
+        "INSERT INTO frequent_pairs SELECT cause_id, effect_id FROM pair_counts "
+        "WHERE count >= max(?, 1) ORDER BY count DESC, cause_id, effect_id LIMIT ?",
         (floor, FREQUENT_PAIRS),
     )

@@ -92,9 +92,9 @@ def drafting(path: Path, blank: bool = False, wait: bool = False) -> Iterator[Dr
         draft = Draft(target, folder, blank)
         try:
             yield draft
-        except sqlite3.Error as error:
+        except (sqlite3.Error, OSError) as error:
             draft.discard()
-            raise KbError(f"Could not write {path}: {error}. It is as it was.") from error
+            raise KbError(f"Could not finish {path}: {error}. It is as it was.") from error
         except KbError:
             draft.discard()
             shutil.rmtree(folder)

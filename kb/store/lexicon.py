@@ -41,7 +41,7 @@ def require_whole_counts(about: About, name: object, action: str) -> None:
             "Use the full file that it was made from, or build a new one."
         )
     if about.extractor_version != EXTRACTOR_VERSION:
-        maker = f"version {about.extractor_version} of the extractor, and this is version {EXTRACTOR_VERSION}"
+        maker = f"extractor version {about.extractor_version}, not {EXTRACTOR_VERSION}"
         raise KbError(
             f"{name} was made by {maker if about.extractor_version else 'importing counts'}, so "
             f"{action} would mix counts that are not comparable. Build a new file from the sources."

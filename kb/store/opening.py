@@ -25,7 +25,8 @@ class About:
 
     @classmethod
     def of(cls, db: sqlite3.Connection) -> "About":
-        row = db.execute("SELECT * FROM about").fetchone()
+        named = "CASE WHEN json_valid(preset) THEN json_type(preset, '$.name') = 'text' END"
+        row = db.execute(f"SELECT * FROM about WHERE {named}").fetchone()
         if row is None or list(map(type, row)) != [str, str, int, str, int, int, str]:
             raise KbError("The file's table `about` is damaged. Get another copy of the file.")
         return cls(*row)

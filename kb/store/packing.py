@@ -15,7 +15,7 @@ from kb.store.loading import frame, insert
 from kb.store.opening import About, connect
 
 _SOURCES = {"id": pl.Int64, "name": pl.String, "digest": pl.String, "options": pl.String}
-_TABLES = {
+_TABLES: dict[str, dict] = {
     "events": EVENTS | dict.fromkeys(MARGINALS, pl.Int64),
     "mwp_lexicon": {"phrase": pl.String, "source": pl.String},
     "sources": _SOURCES | dict.fromkeys(("has_ids", "documents", "statements"), pl.Int64),

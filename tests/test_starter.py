@@ -1,0 +1,43 @@
+import json
+import os
+import subprocess
+import sys
+
+import kb
+from kb.store.starter import PACKED
+
+
+def test_tired_leads_to_giving_up(cli):
+    code, out, err = cli("query", "tired", "give up", "--json")
+    answer = json.loads(out)
+    assert code == 0 and "starter" in err
+    assert answer["count"] >= 2 and answer["cs"] > answer["parts"][0]["cs"]
+    assert answer["documents"] is None and answer["evidence"] == []
+
+
+def test_it_knows_what_anyone_knows():
+    with kb.open() as starter:
+        assert {"flood", "landslide"} <= {pair.effect for pair in starter.effects("rain", 10)}
+        assert starter.query("smoking", "cancer").cs > 3 * (
+            starter.query("cancer", "smoking").cs or 0
+        )
+        assert "Wikipedia" in starter.info().credit
+
+
+def test_it_is_small_and_read_only(cli):
+    assert sum(path.stat().st_size for path in PACKED.iterdir()) < 15_000_000
+    with kb.open() as starter:
+        for named in ([], ["--db", starter.path]):
+            code, _, err = cli("set", "lambda", "0.8", *named)
+            assert code == 1 and "kb export" in err
+
+
+def test_two_first_runs_may_race(tmp_path):
+    command = [sys.executable, "-m", "kb", "query", "tired", "give up", "--json"]
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
+    runs = [
+        subprocess.Popen(command, stdout=subprocess.PIPE, env=environment, cwd=tmp_path)
+        for _ in "ab"
+    ]
+    first, second = (json.loads(run.communicate()[0]) for run in runs)
+    assert first == second and first["count"]
