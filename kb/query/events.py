@@ -2,6 +2,7 @@
 
 import sqlite3
 from itertools import islice, product
+from math import log10
 
 from kb.errors import KbError
 from kb.query.results import Event
@@ -116,7 +117,16 @@ def close_matches(db: sqlite3.Connection, typed: str) -> list[str]:
 
     text = event_text(typed)[:100]
     words = (find(db, word) for word in text.split()[:6]) if " " in text else ()
-    similar = {event.text for size in (1, 2) for event in starting_with(db, text[:size], 3000)}
-    similar.update(row[0] for row in db.execute("SELECT text FROM events LIMIT 3000"))
+    similar = [event for size in (1, 2) for event in starting_with(db, text[:size], 3000)]
+    similar += (Event(*row) for row in db.execute(f"{_COLUMNS} LIMIT 3000"))
+    counts = {event.text: event.as_cause + event.as_effect for event in similar}
+
+    def likelihood(guess: str) -> float:
+        """By spelling alone, "rian" would be "riant" or "radian" before it was "rain"."""
+        swapped = sorted(guess) == sorted(text)
+        likeness = difflib.SequenceMatcher(None, guess, text).ratio()
+        return likeness + 0.15 * swapped + 0.03 * log10(1 + max(counts[guess], 0))
+
+    guesses = sorted(difflib.get_close_matches(text, counts, 40, 0.7), key=likelihood, reverse=True)
     close = [word.text for word in words if word and word.kind != "particle"]
-    return list(dict.fromkeys(close + difflib.get_close_matches(text, sorted(similar), 5, 0.7)))[:6]
+    return list(dict.fromkeys(close + guesses[:5]))[:6]

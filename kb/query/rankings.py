@@ -23,7 +23,10 @@ _ORDERS = {"strength": f"{_STRENGTH} DESC", "cs": "cs DESC", "count": "count DES
 # Each tier is asked only while rows are wanting, which mostly spares the many pairs seen once.
 _TIERS = (f"count > 1 AND NOT ({_TRIVIAL})", f"count = 1 AND NOT ({_TRIVIAL})", f"({_TRIVIAL})")
 _FREQUENT = "(cause_id, effect_id) IN (SELECT cause_id, effect_id FROM frequent_pairs)"
-_ONE_PAIR = "FROM pair_strengths WHERE multiword = 1 AND cause = ? AND effect = ?"
+_KINDS = (
+    "(SELECT kind FROM events WHERE text = cause) AS cause_kind, "
+    "(SELECT kind FROM events WHERE text = effect) AS effect_kind"
+)
 COLUMNS = "cause, effect, count, documents, necessity, sufficiency, cs, lift"
 
 
@@ -48,7 +51,8 @@ def working(db: sqlite3.Connection, cause: str, effect: str) -> Working | None:
     """None for a pair that the file does not have."""
     sql = (
         "SELECT count, (SELECT total FROM totals WHERE multiword = 1), p_pair, p_cause, p_effect, "
-        f"alpha, lambda, necessity, sufficiency, cs, lift {_ONE_PAIR}"
+        "alpha, lambda, necessity, sufficiency, cs, lift "
+        "FROM pair_strengths WHERE multiword = 1 AND cause = ? AND effect = ?"
     )
     row = db.execute(sql, (cause, effect)).fetchone()
     return row and Working(*row)
@@ -56,9 +60,10 @@ def working(db: sqlite3.Connection, cause: str, effect: str) -> Working | None:
 
 def weight(db: sqlite3.Connection, pair: Pair, sort: str) -> float:
     """The number by which a ranking placed the pair, or 0 for a pair that says nothing."""
-    measure = {"strength": _STRENGTH, "cs": "cs", "count": "?"}[sort]
-    values = [pair.count] * (sort == "count") + [pair.cause, pair.effect]
-    return db.execute(f"SELECT iif({_TRIVIAL}, 0, {measure}) {_ONE_PAIR}", values).fetchone()[0]
+    measure = {"strength": _STRENGTH, "cs": "cs", "count": "count"}[sort]
+    given = "SELECT :cause AS cause, :effect AS effect, :count AS count, :cs AS cs"
+    sql = f"SELECT iif({_TRIVIAL}, 0, {measure}) FROM (SELECT *, {_KINDS} FROM ({given}))"
+    return db.execute(sql, vars(pair)).fetchone()[0]
 
 
 def ranked(
@@ -77,9 +82,12 @@ def ranked(
         scope = _FREQUENT
     rows: list[tuple] = []
     for tier in _TIERS if sort == "strength" else ["true"]:
+        # The index of effects lacks `documents`, so the columns are read for the chosen alone.
+        order = f"ORDER BY {_ORDERS[sort]}, cause, effect"
         sql = (
-            f"SELECT {COLUMNS} FROM pair_strengths WHERE multiword = 1 AND {scope} AND {tier} "
-            f"ORDER BY {_ORDERS[sort]}, cause, effect LIMIT ?"
+            f"SELECT {COLUMNS} FROM (SELECT cause_id, effect_id FROM pair_strengths "
+            f"WHERE multiword = 1 AND {scope} AND {tier} {order} LIMIT ?) "
+            f"CROSS JOIN pair_strengths USING (cause_id, effect_id) WHERE multiword = 1 {order}"
         )
         if len(rows) < limit:
             rows += db.execute(sql, [*values, limit - len(rows)])
@@ -91,21 +99,20 @@ def ranked_where(
 ) -> list[tuple]:
     """Cause, effect, count and documents among some documents alone, the commonest first."""
     condition, values = narrowing(db, where)
-    scope, chosen = "true", []
+    scope, chosen = f"s.document_id IN (SELECT id FROM documents AS d WHERE {condition})", []
     if event:
         listed = "SELECT statement_id FROM statement_events WHERE event_id = ? AND role = ?"
-        scope = f"s.id IN ({listed}) AND {role}.value = ?"
+        # An event has far fewer statements than the file has documents, so only theirs are tested.
+        kept = f"SELECT 1 FROM documents AS d WHERE d.id = s.document_id AND {condition}"
+        scope = f"s.id IN ({listed}) AND {role}.value = ? AND EXISTS ({kept})"
         chosen = [event.id, int(role == "effect"), event.text]
     sql = f"""
         SELECT cause, effect, count, documents FROM (
-            SELECT *, (SELECT kind FROM events WHERE text = cause) AS cause_kind,
-                (SELECT kind FROM events WHERE text = effect) AS effect_kind
-            FROM (
+            SELECT *, {_KINDS} FROM (
                 SELECT cause.value AS cause, effect.value AS effect, count(*) AS count,
                     count(DISTINCT s.document_id) AS documents
                 FROM statements AS s, json_each(s.causes) AS cause, json_each(s.effects) AS effect
                 WHERE polarity = 'asserted' AND {scope}
-                    AND s.document_id IN (SELECT id FROM documents AS d WHERE {condition})
                 GROUP BY 1, 2
             )
         )

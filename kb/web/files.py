@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlencode
 
+from datasette import Forbidden
 from datasette.database import Database
 from datasette.utils import tilde_encode
 
@@ -59,11 +60,13 @@ class ServedFile(Database):
 
     async def is_visible(self, actor: dict | None) -> bool:
         outer = [("view-database", self.name), "view-instance"]
-        for table in _SHOWN_TABLES:
-            permissions = [("view-table", (self.name, table)), *outer]
-            visible, _ = await self.ds.check_visibility(actor, permissions=permissions)
-            if not visible:
-                return False
+        try:
+            for table in _SHOWN_TABLES:
+                await self.ds.ensure_permissions(
+                    actor, [("view-table", (self.name, table)), *outer]
+                )
+        except Forbidden:
+            return False
         return True
 
 

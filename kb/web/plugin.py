@@ -50,7 +50,7 @@ def get_metadata(datasette: Datasette) -> dict[str, Any]:
 
 
 @hookimpl
-def canned_queries(datasette: Datasette, database: str) -> dict[str, dict[str, str]]:
+def canned_queries(datasette: Datasette, database: str) -> dict[str, Any]:
     ours = isinstance(datasette.databases.get(database), ServedFile)
     return tables.saved_queries() if ours else {}
 

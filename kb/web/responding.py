@@ -42,6 +42,10 @@ def _number(value: float | None) -> str:
     return f"{value:.{max(0, 2 - int(f'{value:.2e}'.split('e')[1]))}f}"
 
 
+def _times(count: int) -> str:
+    return "once" if count == 1 else counted(count, "time")
+
+
 @cache
 def _templates() -> jinja2.Environment:
     """Apart from Datasette's, so that neither can replace a template of the other."""
@@ -52,7 +56,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=_number, counted=counted)
+    environment.filters.update(number=_number, counted=counted, times=_times)
     return environment
 
 

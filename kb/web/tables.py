@@ -1,12 +1,15 @@
 """What we add to Datasette's pages of tables: descriptions, links and saved queries."""
 
+import sqlite3
 import tomllib
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
 
+from kb.store.opening import create_schema
 from kb.web.files import ServedFile
 
 _LINK = Markup('<a href="{}">{}</a>')
@@ -14,7 +17,15 @@ _LINK = Markup('<a href="{}">{}</a>')
 
 @cache
 def _described() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("tables.toml").read_text("utf-8"))
+    """Each table's metadata. A column that several tables have is described once."""
+    described = tomllib.loads(Path(__file__).with_name("tables.toml").read_text("utf-8"))
+    with closing(sqlite3.connect(":memory:")) as db:
+        create_schema(db)
+        for name, table in described["tables"].items():
+            known = described["pair_columns"] | table.get("columns", {})
+            columns = db.execute("SELECT name FROM pragma_table_info(?)", (name,))
+            table["columns"] = {column: known[column] for (column,) in columns if column in known}
+    return described["tables"]
 
 
 def way_back(file: ServedFile) -> Markup:
@@ -24,17 +35,17 @@ def way_back(file: ServedFile) -> Markup:
 
 def metadata(file: ServedFile) -> dict[str, Any]:
     """Made afresh each time, since Datasette writes into it."""
-    described, large = _described(), file.is_large()
-    tables = {}
-    for name, table in described["tables"].items():
-        columns = described["pair_columns"] if table.get("pairs") else {}
-        tables[name] = table | {"columns": columns | table.get("columns", {})}
+    tables, large = {}, file.is_large()
+    for name, table in _described().items():
+        tables[name] = table | {"columns": dict(table["columns"])}
         if large and table.get("grows"):
             tables[name]["sortable_columns"] = []
-    return {"description_html": str(way_back(file)), "tables": tables}
+    view = _LINK.format(file.ds.urls.table(file.name, "causal_strength"), "causal_strength")
+    start = Markup("<p>Here, start with {}, which lists every pair.</p>").format(view)
+    return {"description_html": str(way_back(file) + start), "tables": tables}
 
 
-def saved_queries() -> dict[str, dict[str, str]]:
+def saved_queries() -> dict[str, Any]:
     from kb.query import evidence, rankings
 
     queries = {
@@ -43,7 +54,10 @@ def saved_queries() -> dict[str, dict[str, str]]:
         "top": ("The strongest pairs", rankings.saved_sql(None)),
         "evidence": ("The statements behind a pair", evidence.saved_sql()),
     }
-    return {name: {"title": title, "sql": sql} for name, (title, sql) in queries.items()}
+    return {
+        name: {"title": title, "sql": sql, "hide_sql": True}
+        for name, (title, sql) in queries.items()
+    }
 
 
 def link(

@@ -1,0 +1,132 @@
+"""Time every page of the site on a file, and check that none of Datasette's own pages fails.
+
+    python benchmarks/pages.py FILE.db
+
+`kb serve` runs in a process of its own and is asked over HTTP. The events and the pair are the
+file's commonest, which are the slowest. Exits with 1 if a page fails or one of ours is too slow.
+"""
+
+import argparse
+import statistics
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlencode
+
+import httpx
+from datasette.utils import tilde_encode
+
+import kb
+from kb.query import evidence, rankings
+
+TARGET_MS = 200
+SENTENCES = {
+    "cause": "The man came home late and said that it was time to go and see the doctor.",
+    "effect": "She gave up her work, took the children and went to make a new life in the city.",
+}
+
+
+@dataclass
+class Timing:
+    page: str
+    ours: bool
+    status: int
+    first_ms: float
+    median_ms: float
+
+    @property
+    def passed(self) -> bool:
+        expected = 404 if self.page == "unknown event" else 200
+        return self.status == expected and (not self.ours or self.median_ms < TARGET_MS)
+
+
+@contextmanager
+def serving(path: Path) -> Iterator[str]:
+    """The address of `kb serve` on the file."""
+    command = [sys.executable, "-m", "kb", "serve", "--db", str(path), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.terminate()
+
+
+def pages_of(path: Path) -> tuple[dict[str, str], dict[str, str]]:
+    """Our pages and Datasette's, each by a name."""
+    with kb.open(path) as base:
+        [cause], [effect] = (rankings.commonest(base.db, r, 1, None) for r in ("cause", "effect"))
+        [top] = base.top(1, "count")
+        strong = base.top(30)
+        crossed = (base.query(one.cause, other.effect, 0) for one in strong for other in strong)
+        unseen = next((answer for answer in crossed if not answer.count), top)
+        kept = evidence.kept_values(base.db, 1) if base.about.evidence == "complete" else {}
+        sql = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')"
+        tables = [name for (name,) in base.db.execute(sql)]
+    pair = {"cause": top.cause, "effect": top.effect}
+    ours = {
+        "home": ("", {}),
+        "completion": ("/complete", {"text": "s"}),
+        "completion, inflected": ("/complete", {"text": "went"}),
+        "top pairs": ("/top", {}),
+        "top pairs, 500": ("/top", {"limit": 500}),
+        "commonest cause": ("/event", {"event": cause}),
+        "commonest effect": ("/event", {"event": effect}),
+        "commonest effect, by raw CS": ("/event", {"event": effect, "sort": "cs"}),
+        "commonest effect, 500 rows": ("/event", {"event": effect, "limit": 500}),
+        "unknown event": ("/event", {"event": "sensashunal stuffe"}),
+        "commonest pair": ("/pair", pair),
+        "commonest pair, last page": ("/pair", pair | {"asserted": 10**9}),
+        "unseen pair": ("/pair", {"cause": unseen.cause, "effect": unseen.effect}),
+        "sentence form": ("/sentences", {}),
+        "sentences": ("/sentences", SENTENCES),
+    }
+    if where := next(({f"where.{c}": values[0]} for c, values in kept.items() if values), None):
+        for name in ("home", "top pairs", "commonest effect", "commonest pair"):
+            ours[f"{name}, narrowed"] = ours[name][0], ours[name][1] | where
+    theirs = {"database": ("", {})}
+    theirs |= {
+        name + end: (f"/{name}{end}", {}) for name in tables for end in ("", ".json", ".csv")
+    }
+    theirs |= {
+        f"query {name}": (f"/{name}", pair) for name in ("causes", "effects", "top", "evidence")
+    }
+    theirs["causal_strength, filtered"] = "/causal_strength", {"effect": effect}
+    route = tilde_encode(path.stem)
+    return (
+        {name: f"-/kb/{route}{page}?{urlencode(query)}" for name, (page, query) in ours.items()},
+        {name: f"{route}{page}?{urlencode(query)}" for name, (page, query) in theirs.items()},
+    )
+
+
+def time_pages(path: Path, repeats: int = 5) -> list[Timing]:
+    """Each page of ours is asked once and then `repeats` times; each of Datasette's, once."""
+    ours, theirs = pages_of(path)
+    timings = []
+    with serving(path) as url, httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
+        client.get("-/versions.json")  # waits for the server to start
+        for pages in (ours, theirs):
+            for name, page in pages.items():
+                answers = [client.get(page) for _ in range(1 + repeats * (pages is ours))]
+                first, *rest = (1000 * answer.elapsed.total_seconds() for answer in answers)
+                status = max(answer.status_code for answer in answers)
+                median = statistics.median(rest or [first])
+                timings.append(Timing(name, pages is ours, status, first, median))
+    return timings
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("db", type=Path)
+    timings = time_pages(parser.parse_args().db)
+    print(f"{'page':34} status  first ms  median ms")
+    for timing in timings:
+        figures = f"{timing.status:6} {timing.first_ms:9.0f} {timing.median_ms:10.0f}"
+        print(f"{timing.page:34} {figures}{'' if timing.passed else '  FAILED'}")
+    sys.exit(not all(timing.passed for timing in timings))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,128 @@
+"""The plugin among Datasette's own pages, and beside files that are not ours."""
+
+import asyncio
+import csv
+import io
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from test_web_pages import HOME, Site, links, texts, words
+
+import kb
+
+
+@pytest.fixture(scope="module")
+def site(sample_db):
+    return Site(sample_db)
+
+
+@pytest.fixture
+def other_db(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "other.db")) as db:
+        db.executescript("CREATE TABLE events (cause, text); INSERT INTO events VALUES ('=1', 'b')")
+    return tmp_path / "other.db"
+
+
+def test_a_lone_file_opens_on_our_home_page(site):
+    assert site.get("/").headers["location"] == HOME
+    assert HOME in links(site.page("/reports"), ".metadata-description a")
+    assert "/reports" in links(site.page(HOME), "header a")
+
+
+def test_every_table_and_column_is_described(site, sample_db):
+    with closing(sqlite3.connect(sample_db)) as db:
+        for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type != 'index'"):
+            columns = {row[1] for row in db.execute(f"PRAGMA table_info({table})")} - {"id"}
+            page = site.page(f"/reports/{table}")
+            assert words(page, ".metadata-description"), table
+            assert set(texts(page, ".column-descriptions dt")) == columns, table
+
+
+@pytest.mark.parametrize("table", ["causal_strength?cause=corrosion", "pair_counts?count__gt=4"])
+def test_events_and_counts_lead_to_our_pages(site, table):
+    found = links(site.page(f"/reports/{table}"), "td a")
+    assert f"{HOME}/event?event=leak" in found
+    assert f"{HOME}/pair?cause=corrosion&effect=leak" in found
+
+
+def test_saved_queries_agree_with_the_commands(site, sample_db):
+    def asked(name, column, **arguments):
+        rows = site.get(f"/reports/{name}.json", _shape="array", **arguments).json()
+        return [row[column] for row in rows]
+
+    with kb.open(sample_db) as base:
+        assert asked("causes", "cause", effect="Leaks") == [p.cause for p in base.causes("leak")]
+        assert asked("effects", "effect", cause="ice") == [p.effect for p in base.effects("ice")]
+        assert asked("top", "cs") == [pair.cs for pair in base.top(200)]
+        answer = base.query("corrosion", "leak", 99)
+    said = [statement.text for statement in answer.evidence + answer.counter_evidence]
+    assert sorted(asked("evidence", "text", cause="corrosion", effect="leak")) == sorted(said)
+
+
+def test_a_csv_holds_no_formula_and_is_otherwise_whole(tmp_path):
+    said = [f'=2+3 and "rain" caused flood {n}, {"la " * 50}'.strip() for n in range(1500)]
+    kb.build(said, tmp_path / "sums.db")
+    site = Site(tmp_path / "sums.db")
+    rows = list(csv.DictReader(io.StringIO(site.get("/sums/statements.csv?_stream=on").text)))
+    assert [row["text"] for row in rows] == [f"'{text}" for text in said]
+    sql = "SELECT -1.5, '@a' || char(10) || 'b', null"
+    assert site.get("/sums.csv", sql=sql, _header="off").text == '-1.5,"\'@a\nb",\r\n'
+
+
+def test_the_views_of_a_large_file_open():
+    with kb.open() as starter:
+        site = Site(starter.path, settings={"sql_time_limit_ms": 150})
+    assert len(site.page("/starter/pair_strengths").css("tbody tr")) == 100
+    assert not site.page("/starter/pair_counts").css("th a")  # no sort that would time out
+
+
+def test_other_files_are_left_alone(sample_db, other_db):
+    site = Site(other_db, sample_db)
+    assert links(site.page("/"), ".metadata-description a") == [HOME]
+    assert not site.page("/other/events").css(".metadata-description, td.col-cause a")
+    assert site.get("/other.json").json()["queries"] == []
+    assert "\n1,=1,b" in site.get("/other/events.csv").text
+    assert site.get("/-/kb/other").status_code == 404
+    assert "/-/kb" not in Site(other_db).get("/").text
+
+
+@pytest.mark.parametrize("name", ["my reports.v2.db", "50%20 #1.db", "Zürich & Co's", "-.db"])
+def test_odd_file_names_work(sample_db, tmp_path, name):
+    site = Site(sample_db, shutil.copy(sample_db, tmp_path / name))
+    _, home = links(site.page("/"), ".metadata-description a")
+    page = site.page(home)
+    assert site.page(links(page, "a.pair")[0]).css("#asserted li")
+    assert "pair_counts" in words(site.page(links(page, "header nav a")[-1]), "body")
+    assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+def test_links_follow_the_base_url(sample_db):
+    site = Site(sample_db, settings={"base_url": "/causes/"})
+    assert site.get("/").headers["location"] == f"/causes{HOME}"
+    found = links(site.page(f"{HOME}/event", event="leak"), "link, header a, main a")
+    assert all(link.startswith("/causes/") for link in found)
+
+
+@pytest.mark.parametrize("rule", [{"allow": False}, {"tables": {"statements": {"allow": False}}}])
+def test_datasettes_permissions_hold_for_our_pages(sample_db, rule):
+    site = Site(sample_db, metadata={"databases": {"reports": rule}})
+    for page in ("", "/pair?cause=corrosion&effect=leak", "/complete?text=l"):
+        assert site.get(HOME + page).status_code == 403
+
+
+def test_the_file_is_read_only_and_its_schema_untrusted(site):
+    sql = "SELECT * FROM pragma_trusted_schema"
+    assert asyncio.run(site.datasette.execute("reports", sql)).single_value() == 0
+    with pytest.raises(sqlite3.OperationalError, match="readonly"):
+        asyncio.run(site.datasette.get_database("reports").execute_write("DELETE FROM events"))
+
+
+def test_loading_the_plugin_imports_nothing_heavy():
+    code = "import datasette.app, sys; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "kb.web.plugin" in loaded
+    assert not loaded & {"polars", "spacy", "typer", "kb.query", "kb.web.pages"}
