@@ -55,7 +55,10 @@ class Shelf:
         self.write(name, buffer.getbuffer())
 
     def read_frame(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
-        return pl.read_ipc(self.read(name), columns=columns)
+        if self._remote():
+            return pl.read_ipc(self.read(name), columns=columns)
+        with Path(self.folder, name).open("rb") as file:
+            return pl.read_ipc(file, columns=columns)
 
     def holds_frame(self, name: str) -> bool:
         """False also for one that a power cut left incomplete."""

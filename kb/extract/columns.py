@@ -10,16 +10,19 @@ class Places:
     """The places where a mask is true, for asking which is nearest."""
 
     def __init__(self, mask: np.ndarray) -> None:
-        self._places = np.concatenate([[-1], np.flatnonzero(mask), [len(mask) - 1]])
+        self._places, self._end = np.flatnonzero(mask), len(mask) - 1
+        if not len(self._places):
+            self._places = np.array([-1])
 
     def next(self, at: np.ndarray) -> np.ndarray:
         """The first place at or after each given one, else the mask's last."""
-        return self._places.take(np.searchsorted(self._places, at), mode="clip")
+        found = self._places.take(self._places.searchsorted(at), mode="clip")
+        return np.where(found >= at, found, self._end)
 
     def last(self, at: np.ndarray) -> np.ndarray:
         """The last place at or before each given one, else 0."""
-        before = np.searchsorted(self._places, at, side="right") - 1
-        return np.maximum(self._places.take(before, mode="clip"), 0)
+        found = self._places.take(self._places.searchsorted(at, "right") - 1, mode="clip")
+        return found * ((found <= at) & (found > 0))
 
     def within(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         return self.next(start) < end

@@ -71,7 +71,7 @@ class Extractor:
 
     def events_in(self, texts: list[str]) -> pl.DataFrame:
         """Each text's events, as if it were one slot: columns text (its place) and event."""
-        passages = Passages.of(texts, np.arange(len(texts)))
+        passages = Passages.of(pl.Series(texts, dtype=pl.String), np.arange(len(texts)))
         tokens, reading = self._read(passages)
         mentions = self._events.find(tokens, ~tokens.edge, tokens.edge, reading)
         bounds = np.append(np.searchsorted(tokens.start, passages.start), len(tokens))

@@ -18,7 +18,7 @@ FEATURE_BITS = 17
 @cache
 def _weights() -> np.ndarray:
     with np.load(WEIGHTS) as arrays:
-        return arrays["weights"].astype(np.int16)
+        return arrays["weights"]
 
 
 def features(vocabulary: Vocabulary, forms: np.ndarray, at: np.ndarray) -> Iterator[np.ndarray]:

@@ -1,6 +1,6 @@
 """Passages as one row of tokens, with an edge between sentences and two between paragraphs."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
@@ -27,19 +27,17 @@ class Tokens:
     tag: np.ndarray
     # The first letter alone is a capital.
     titled: np.ndarray
-    _masks: dict[tuple, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.form)
 
     def __getitem__(self, name: str) -> np.ndarray:
         """Which tokens are in one of the classes of data/grammar.toml."""
-        return self.among(name)
+        plane, bit = self.vocabulary.class_bits[name]
+        return self._planes[plane] & bit != 0
 
     def among(self, *names: str) -> np.ndarray:
-        if names not in self._masks:
-            self._masks[names] = self.vocabulary.any_of(names).take(self.form)
-        return self._masks[names]
+        return reduce(np.logical_or, map(self.__getitem__, names))
 
     def tagged(self, *tags: Tag) -> np.ndarray:
         return reduce(np.logical_or, [self.tag == int(tag) for tag in tags])
@@ -57,6 +55,10 @@ class Tokens:
         """Pieces of the text, each on one line."""
         text = self._one_line
         return [text[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True)]
+
+    @cached_property
+    def _planes(self) -> np.ndarray:
+        return np.ascontiguousarray(self.vocabulary.class_planes.take(self.form, axis=0).T)
 
     @cached_property
     def _one_line(self) -> str:

@@ -76,7 +76,11 @@ class Vocabulary:
         self.name = forms["name"].to_numpy()
         self._sense = forms["sense"]
         self.classes = {name: self.among(listed) for name, listed in grammar().items()}
-        self.any_of = cache(lambda names: np.logical_or.reduce([self.classes[n] for n in names]))
+        # The same as bits, so that one look-up serves all classes.
+        self.class_bits = {name: (n // 8, 1 << n % 8) for n, name in enumerate(self.classes)}
+        self.class_planes = np.zeros((len(self), 8), np.uint8)
+        for name, (plane, bit) in self.class_bits.items():
+            self.class_planes[np.flatnonzero(self.classes[name]), plane] |= bit
 
     def __len__(self) -> int:
         return len(self.lemma)
