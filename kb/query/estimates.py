@@ -13,7 +13,7 @@ from kb.vectors.trained import Trained, unit
 
 NEAREST = 5
 # Seen pairs are sought among this many neighbours of either event, the event itself included.
-_NEIGHBOURS = 30
+_NEIGHBOURS = 150
 _MIN_COSINE = 0.3
 
 
@@ -59,11 +59,12 @@ def _neighbours(trained: Trained, sides: list[Side]) -> list[dict[int, float]]:
 def _nearest_pairs(
     db: sqlite3.Connection, causes: dict[int, float], effects: dict[int, float]
 ) -> list[tuple]:
-    """By the product of the two cosines, discounted where a pair was seen only a few times."""
+    """By the product of the two cosines, discounted for a small count or a lift near chance."""
     sql = f"""
         SELECT {COLUMNS} FROM json_each(?) AS c CROSS JOIN json_each(?) AS e
         CROSS JOIN pair_strengths ON cause_id = c.key + 0 AND effect_id = e.key + 0
-        WHERE multiword = 1 AND NOT ({_TRIVIAL})
-        ORDER BY c.value * e.value * count / (count + 0.5) DESC, cause, effect LIMIT {NEAREST}
+        WHERE multiword = 1 AND lift > 1 AND NOT ({_TRIVIAL})
+        ORDER BY c.value * e.value * count / (count + 0.3) * (1 - 1 / lift) DESC, cause, effect
+        LIMIT {NEAREST}
     """
     return db.execute(sql, (json.dumps(causes), json.dumps(effects))).fetchall()

@@ -15,6 +15,8 @@ METHODS = {
     "cs-words": "kb.scoring.counts:WordStrength",
     "luo": "kb.scoring.counts:Luo",
     "families": "kb.scoring.families:Families",
+    "blend": "kb.vectors.blend:Blend",
+    "neural": "kb.vectors.neural:Neural",
 }
 
 

@@ -10,15 +10,15 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 from scipy.special import softmax
 
-DIMENSIONS = 64
+DIMENSIONS = 128
 _GROUP = 64
 _BATCH = 64 * _GROUP
 _BATCHES_PER_DRAW = 100
 # Draws for each distinct pair, within these bounds on the number of batches.
 _PASSES, _MIN_BATCHES, _MAX_BATCHES = 10, 200, 5000
-_RATE = 0.2
-# Pulls towards zero, and towards the event's vector in the other role. Without them, the AUC on
-# the development split falls by 0.04.
+_RATE = 0.4
+# Pulls towards zero, and towards the event's vector in the other role. Without them the
+# vectors learn rare events' pairs by heart, and the held-out AUC falls by about 0.04.
 _DECAY, _TIE = 0.05, 0.1
 
 

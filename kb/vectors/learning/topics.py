@@ -13,7 +13,9 @@ from kb.vectors.trained import unit
 DIMENSIONS = 192
 # With nearly as many dimensions as events, the vectors would only repeat the counts.
 _EVENTS_PER_DIMENSION = 8
-_SPARE_DIMENSIONS, _ITERATIONS = 16, 5
+# Of two products each. With half as many, sentence scores lose nearly two points on e-CARE.
+_ITERATIONS = 5
+_SPARE_DIMENSIONS = 16
 
 
 def learn_topics(matrix: csr_array, random: np.random.Generator) -> np.ndarray:
@@ -24,7 +26,7 @@ def learn_topics(matrix: csr_array, random: np.random.Generator) -> np.ndarray:
     # Randomized subspace iteration (Halko, Martinsson and Tropp 2011).
     basis = random.standard_normal((size, dimensions + _SPARE_DIMENSIONS), np.float32)
     for _ in range(_ITERATIONS):
-        basis = qr(pmi @ basis, mode="economic", overwrite_a=True, check_finite=False)[0]
+        basis = qr(pmi @ (pmi @ basis), mode="economic", overwrite_a=True, check_finite=False)[0]
     image = pmi @ basis
     values, rotation = np.linalg.eigh(basis.T @ image)
     leading = np.argsort(-np.abs(values))[:dimensions]

@@ -1,0 +1,90 @@
+"""The method `blend`: the counts of `families`, with the file's own vectors.
+
+The constants were chosen on e-CARE's even-numbered items. See docs/estimates.md.
+"""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from kb.query.results import EventPair
+from kb.scoring.engine import Engine
+from kb.scoring.methods import Method
+from kb.scoring.scorer import Scorer
+from kb.scoring.sentences import Sentences
+from kb.store.loading import frame
+from kb.vectors.trained import Trained
+
+# Beside the cosine of the topic vectors, which counts 1.
+COUNTS_WEIGHT, LINKS_WEIGHT = 0.25, 0.2
+# An event with this share of all counts weighs half as much in its sentence as a rare one.
+_HALVING_SHARE = 1e-3
+
+
+class Blend(Scorer):
+    def __init__(self, engine: Engine, method: Method) -> None:
+        super().__init__(engine, method)
+        self._trained = Trained(engine.db)
+        self._counts = engine.scorer(replace(method, name="families"))
+        sql = "SELECT id, as_cause + as_effect FROM events"
+        sizes = frame(engine.db, sql, {"id": pl.UInt32, "size": pl.Float64})
+        share = pl.col("size") / pl.col("size").sum()
+        weight = _HALVING_SHARE / (_HALVING_SHARE + share)
+        self._weights = sizes.select("id", weight=weight.cast(pl.Float32))
+        # The reverse scores need the same two batches again.
+        self._embedded = lru_cache(maxsize=2)(self._embed)
+
+    def events(self, sentences: Sentences) -> pl.DataFrame:
+        return self._counts.events(sentences)
+
+    def scores(self, causes: Sentences, effects: Sentences) -> np.ndarray:
+        cause, effect = self._embedded(causes)[0], self._embedded(effects)[1]
+        # `families` knows every event that has counts, so its NaN means that nothing is known.
+        return np.vecdot(cause, effect) + self._counted(causes, effects)
+
+    def pairs(self, cause: Sentences, effect: Sentences) -> list[EventPair]:
+        """Each pair's part of the score. The parts add up to it."""
+        strengths: dict[tuple[str, str], float] = defaultdict(float)
+        if seen := self._counts.pairs(cause, effect):
+            scale = self._counted(cause, effect).item() / sum(pair.strength for pair in seen)
+            strengths.update({(pair.cause, pair.effect): scale * pair.strength for pair in seen})
+        (causes, left), (effects, right) = self._terms(cause, 0), self._terms(effect, 1)
+        for (row, column), product in np.ndenumerate(left @ right.T):
+            if product:
+                strengths[causes[row], effects[column]] += float(product)
+        pairs = (EventPair(*pair, strength) for pair, strength in strengths.items())
+        return sorted(pairs, key=lambda pair: -pair.strength)
+
+    def _counted(self, causes: Sentences, effects: Sentences) -> np.ndarray:
+        return COUNTS_WEIGHT * np.log1p(self._counts.scores(causes, effects))
+
+    def _weighted(self, sentences: Sentences) -> tuple[pl.DataFrame, np.ndarray, np.ndarray]:
+        """The known events, each one's row among the vectors, and the weighted vectors."""
+        events = sentences.events.join(self._weights, on="id", maintain_order="left")
+        ids, first, rows = np.unique(events["id"], return_index=True, return_inverse=True)
+        return events, rows, self._trained.of(ids) * events["weight"].to_numpy()[first, None]
+
+    def _scaled(self, vectors: np.ndarray, sums: np.ndarray) -> np.ndarray:
+        """Scale the vectors so that the product of two sums is their weighted cosines."""
+        for part, weight in ((self._trained.links, LINKS_WEIGHT), (self._trained.topics, 1)):
+            lengths = np.linalg.norm(sums[..., part], axis=-1, keepdims=True)
+            vectors[..., part] *= weight**0.5 / lengths.clip(1e-12)
+        return vectors
+
+    def _embed(self, sentences: Sentences) -> np.ndarray:
+        """Each text's vector as a cause, and as an effect."""
+        events, rows, vectors = self._weighted(sentences)
+        holds = np.ones(len(rows), np.float32), (events["text"].to_numpy(), rows)
+        adder = csr_array(holds, shape=(len(sentences), vectors.shape[1]))
+        sums = np.stack([adder @ role for role in vectors])
+        return self._scaled(sums, sums)
+
+    def _terms(self, sentence: Sentences, role: int) -> tuple[list[str], np.ndarray]:
+        """One text's events, and what each adds to its vector."""
+        events, rows, vectors = self._weighted(sentence)
+        terms = vectors[role, rows]
+        return events["event"].to_list(), self._scaled(terms, terms.sum(axis=0))
