@@ -8,7 +8,7 @@ import typer
 
 from kb.commands.asking import Limit
 from kb.commands.options import Db, Json, open_for_reading
-from kb.commands.terminal import cell, print_json, print_table
+from kb.commands.terminal import cell, harmless, print_json, print_table
 from kb.errors import KbError
 from kb.query.results import Score, SentenceEvent
 from kb.scoring.methods import METHODS, Method
@@ -49,15 +49,17 @@ def score(
     if pairs is None or cause_text is not None:
         raise KbError("Give two texts, each in quotes, or else --pairs FILE and any --out.")
 
-    from kb.scoring.tables import scored_table, write_rows, write_table
+    from kb.scoring.tables import as_lines, scored_table, write_table
 
     with open_for_reading(db) as base:
         columns = cause_column, effect_column
         batches = scored_table(base.scoring, pairs, Method(method, model), columns)
         if out:
-            write_table(batches, out, overwrite)
-        else:
-            write_rows(batches, sys.stdout.buffer, ".jsonl" if json else ".csv")
+            return write_table(batches, out, overwrite)
+        for text in as_lines(batches, ".jsonl" if json else ".csv"):
+            if sys.stdout.isatty():
+                text = "\n".join(map(harmless, text.split("\n")))
+            sys.stdout.buffer.write(text.encode())
 
 
 def _events(events: list[SentenceEvent]) -> str:

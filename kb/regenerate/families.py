@@ -14,7 +14,7 @@ from kb.scoring.families import FAMILIES
 
 
 def write_families() -> None:
-    """Each word with its family, and the family of the hypernym of that family's commonest sense."""
+    """Each word with its family, and the parent: the hypernym of the family's commonest sense."""
     from nltk.corpus import wordnet
 
     names = _family_names(wordnet)

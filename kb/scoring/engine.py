@@ -1,6 +1,6 @@
 """Scoring against one open file, which keeps its extractor, matrices and scorers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sized
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -21,6 +21,18 @@ if TYPE_CHECKING:
 BATCH_ROWS = 20_000
 
 
+def _text(value: object) -> str:
+    if value is None or isinstance(value, float) and value != value:
+        return ""  # an empty cell of a data frame
+    if not isinstance(value, str):
+        raise KbError(f"A cause or effect to score must be text, and {value!r:.40} is not.")
+    return value.encode(errors="replace").decode()
+
+
+def _is_pair(value: object) -> bool:
+    return isinstance(value, Sized) and not isinstance(value, str | Mapping) and len(value) == 2
+
+
 class Engine:
     def __init__(self, base: "KnowledgeBase") -> None:
         self.base, self.db = base, base.db
@@ -31,8 +43,10 @@ class Engine:
     def reader(self) -> SentenceReader:
         return SentenceReader(self.db)
 
-    def sentences(self, texts: pl.Series | list[str]) -> Sentences:
-        return Sentences(pl.Series(texts, dtype=pl.String), lambda some: self.reader.events(some))
+    def sentences(self, texts: pl.Series | Iterable[object]) -> Sentences:
+        if not isinstance(texts, pl.Series):
+            texts = pl.Series(list(map(_text, texts)), dtype=pl.String)
+        return Sentences(texts, lambda some: self.reader.events(some))
 
     def scorer(self, method: Method) -> Scorer:
         if method not in self._scorers:
@@ -75,9 +89,9 @@ class Engine:
         scored: list[ScoredPair] = []
         pairs = iter(pairs)
         while batch := list(islice(pairs, BATCH_ROWS)):
-            if any(isinstance(pair, str) or len(pair) != 2 for pair in batch):
+            if any(not _is_pair(pair) for pair in batch):
                 raise KbError("Each pair to score must be two texts: (cause, effect).")
             causes, effects = zip(*batch, strict=True)
-            table = self.table(self.sentences(list(causes)), self.sentences(list(effects)), method)
+            table = self.table(self.sentences(causes), self.sentences(effects), method)
             scored += map(ScoredPair, causes, effects, *(column.to_list() for column in table))
         return scored

@@ -66,8 +66,8 @@ class Pool:
         """`table` has the columns word, family and parent. Any other word is a family of one."""
         events = frame(
             db,
-            "SELECT id, text, as_cause, as_effect FROM events",
-            {"id": pl.Int64, "word": pl.String, "as_cause": pl.Int64, "as_effect": pl.Int64},
+            "SELECT id, text, (as_cause + as_effect) / 2.0 FROM events",
+            {"id": pl.Int64, "word": pl.String, "marginal": pl.Float64},
         ).with_columns(pl.col("word").str.strip_prefix("not "))
         others = events.select("word", family="word").join(table, on="word", how="anti").unique()
         words = pl.concat([table, others], how="diagonal")
@@ -77,16 +77,15 @@ class Pool:
         )
         size, events = len(ids) + 1, events.join(words, on="word")
         family = events["family"].to_numpy()
-        self.as_cause = np.bincount(family, events["as_cause"].to_numpy(), size)
-        self.as_effect = np.bincount(family, events["as_effect"].to_numpy(), size)
-        self.total = max(self.as_cause.sum(), 1)
+        self.marginal = np.bincount(family, events["marginal"].to_numpy(), size)
+        self.total = max(self.marginal.sum(), 1)
         self.parent = np.zeros(size, np.int64)
         self.parent[words["family"].to_numpy()] = words["parent"].to_numpy()
         family_of = np.zeros(events["id"].to_numpy().max(initial=0) + 1, np.int64)
         family_of[events["id"].to_numpy()] = family
         self.counts = FamilyCounts(db, family_of, size)
 
-        counted = self.as_cause + self.as_effect > 0
+        counted = self.marginal > 0
         known = (counted | counted[self.parent])[words["family"].to_numpy()]
         self.known = words.filter(known).select("word", id="family")
 
@@ -94,12 +93,10 @@ class Pool:
 class Families(PairMean):
     """How many times more often than chance the families of the events were seen together."""
 
-    # What a pair seen the other way round counts for: much of what causes a thing, goes with it.
+    # What a pair seen the other way round counts for: slots often mix cause and effect.
     reverse_weight = 0.5
     # The share of the strength that comes from the families pooled with their hypernyms.
     parent_weight = 1 / 3
-    # Added to the seen and the expected count, so that one meeting of rare words is no marvel.
-    damping = 0.003
 
     @cached_property
     def pool(self) -> Pool:
@@ -115,17 +112,16 @@ class Families(PairMean):
         pairs, place = np.unique(pair_keys(causes, effects), return_inverse=True)
         sides = ((ids, self.pool.parent[ids]) for ids in pair_ids(pairs))
         own, *with_parents = (self._seen_and_expected(*pair) for pair in product(*sides))
-        near, wide = self._lift(*own), self._lift(*sum(with_parents, own))
+        near, wide = _lift(*own), _lift(*sum(with_parents, own))
         return ((1 - self.parent_weight) * near + self.parent_weight * wide)[place]
 
     def _seen_and_expected(self, causes: np.ndarray, effects: np.ndarray) -> np.ndarray:
-        pool = self.pool
-        forward, backward = (
-            np.stack([pool.counts.of(a, b), pool.as_cause[a] * pool.as_effect[b] / pool.total])
-            for a, b in ((causes, effects), (effects, causes))
-        )
-        return forward + self.reverse_weight * backward
+        pool, weight = self.pool, self.reverse_weight
+        seen = pool.counts.of(causes, effects) + weight * pool.counts.of(effects, causes)
+        # Chance is the same either way, so the direction seen more often scores higher.
+        chance = pool.marginal[causes] * pool.marginal[effects] / pool.total
+        return np.stack([seen / (1 + weight), chance])
 
-    def _lift(self, seen: np.ndarray, expected: np.ndarray) -> np.ndarray:
-        lift = np.zeros(len(seen))
-        return np.divide(seen + self.damping, expected + self.damping, lift, where=seen > 0)
+
+def _lift(seen: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    return np.divide(seen, expected, np.zeros(len(seen)), where=seen > 0)

@@ -3,7 +3,6 @@
 import glob
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO
 
 import polars as pl
 
@@ -80,15 +79,15 @@ def check_output(path: Path, overwrite: bool) -> None:
         raise KbError(f"{path} exists. Name another file, or add --overwrite.")
 
 
-def write_rows(batches: Iterable[pl.DataFrame], file: BinaryIO, suffix: str) -> None:
+def as_lines(batches: Iterable[pl.DataFrame], suffix: str) -> Iterator[str]:
+    """Each batch as the text of a .csv, .tsv or .jsonl file."""
     for number, rows in enumerate(batches):
         if suffix == ".jsonl":
-            text = rows.with_columns(pl.col(pl.Binary).bin.encode("hex")).write_ndjson()
+            yield rows.with_columns(pl.col(pl.Binary).bin.encode("hex")).write_ndjson()
         else:
             separator = "," if suffix == ".csv" else "\t"
             safe = spreadsheet_safe(_flat(rows))
-            text = safe.write_csv(include_header=not number, separator=separator)
-        file.write(text.encode())
+            yield safe.write_csv(include_header=not number, separator=separator)
 
 
 def write_table(batches: Iterable[pl.DataFrame], path: Path, overwrite: bool = False) -> None:
@@ -103,5 +102,5 @@ def write_table(batches: Iterable[pl.DataFrame], path: Path, overwrite: bool = F
                     rows.write_ipc(pieces[-1])
                 pl.scan_ipc(pieces, glob=False).sink_parquet(file)
             else:
-                write_rows(batches, file, path.suffix.lower())
+                file.writelines(map(str.encode, as_lines(batches, path.suffix.lower())))
         draft.publish()
