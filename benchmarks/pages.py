@@ -62,6 +62,7 @@ def pages_of(path: Path) -> tuple[dict[str, str], dict[str, str]]:
         strong = base.top(30)
         crossed = (base.query(one.cause, other.effect, 0) for one in strong for other in strong)
         unseen = next((answer for answer in crossed if not answer.count), top)
+        has_vectors = base.has_vectors
         kept = evidence.kept_values(base.db, 1) if base.about.evidence == "complete" else {}
         sql = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')"
         tables = [name for (name,) in base.db.execute(sql)]
@@ -83,6 +84,8 @@ def pages_of(path: Path) -> tuple[dict[str, str], dict[str, str]]:
         "sentence form": ("/sentences", {}),
         "sentences": ("/sentences", SENTENCES),
     }
+    if has_vectors:
+        ours["unseen pair, its estimate"] = "/pair", ours["unseen pair"][1] | {"estimate": 1}
     if where := next(({f"where.{c}": values[0]} for c, values in kept.items() if values), None):
         for name in ("home", "top pairs", "commonest effect", "commonest pair"):
             ours[f"{name}, narrowed"] = ours[name][0], ours[name][1] | where

@@ -15,6 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import kb
 from kb.resources import DATA
+from kb.vectors.learning.training import train
 
 SCRIPT = "<script>document.title='ran'</script>"
 IMAGE = "<img src=x onerror=document.title='ran'>"
@@ -57,6 +58,7 @@ def url(tmp_path_factory):
     (folder / "markup.jsonl").write_text(json.dumps(row))
     sources = [DATA / "sample-reports.jsonl", folder / "markup.jsonl"]
     kb.build(sources, folder / "reports.db", keep_columns="site")
+    train(folder / "reports.db")
     with serving("--db", folder / "reports.db") as (_, address):
         yield address
 
@@ -132,6 +134,11 @@ def test_a_band_of_the_picture_leads_to_its_pair(page, url):
     page.goto(f"{url}-/kb/reports/event?event=ice")
     page.locator(".fan.effects path").first.click()
     expect(page.locator("h1")).to_have_text("ice → slip")
+
+
+def test_an_estimate_arrives_by_itself(page, url):
+    page.goto(f"{url}-/kb/reports/pair?cause=frost&effect=flood")
+    expect(page.locator("#estimate")).to_contain_text("The nearest pairs")
 
 
 def test_every_page_fits_a_small_phone(page, url):

@@ -184,7 +184,13 @@ def test_an_estimate_stands_apart_from_evidence(cli, sample_db, tmp_path):
     assert cli("vectors", "train", "--db", path)[0] == 0
     site = Site(path)
     unseen = site.page(f"{HOME}/pair", cause="frost", effect="flood")
+    unseen = site.page(links(unseen, "#estimate a")[0])
     assert "not evidence" in words(unseen, "#estimate") and not unseen.css("#strength")
+    with kb.open(path) as base:
+        nearest = base.query("frost", "flood").estimate.nearest
+    assert nearest and texts(unseen, "#estimate .pair") == [
+        f"{p.cause} → {p.effect}" for p in nearest
+    ]
     assert "No statement" in words(unseen, ".verdict")
     assert not site.page(f"{HOME}/pair", cause="corrosion", effect="leak").css("#estimate")
 

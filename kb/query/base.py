@@ -16,6 +16,7 @@ from kb.spelling import event_text
 from kb.store.opening import About, connect
 
 if TYPE_CHECKING:
+    from kb.query.estimates import Places
     from kb.scoring.engine import Engine
 
 
@@ -47,7 +48,18 @@ class KnowledgeBase:
         """The event that a word or phrase names, in any case or inflection; else UnknownEvent."""
         return events.resolve(self.db, text)
 
-    def query(self, cause: str, effect: str, limit: int = 5, where: Where | None = None) -> Answer:
+    @property
+    def has_vectors(self) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM vector_training").fetchall())
+
+    def query(
+        self,
+        cause: str,
+        effect: str,
+        limit: int = 5,
+        where: Where | None = None,
+        with_estimate: bool = True,
+    ) -> Answer:
         """How strongly the cause leads to the effect, with up to `limit` statements of each kind.
 
         `where` narrows counts and evidence to documents with those values in their kept columns.
@@ -73,13 +85,12 @@ class KnowledgeBase:
             counter_evidence=shown["denied"] + shown["prevented"],
             min_count=self.about.min_count,
         )
-        if (
-            not (answer.count or where)
-            and self.db.execute("SELECT 1 FROM vector_training").fetchall()
-        ):
+        if with_estimate and not (answer.count or where) and self.has_vectors:
             from kb.query.estimates import estimate
 
-            answer.estimate = estimate(self.db, one, other, answer.reverse, self._pair_of)
+            answer.estimate = estimate(
+                self.db, self.places, one, other, answer.reverse, self._pair_of
+            )
         return answer
 
     def evidence(
@@ -113,6 +124,13 @@ class KnowledgeBase:
     ) -> list[Pair]:
         """The strongest of the file's frequent pairs. The options are those of `causes`."""
         return self._ranked(None, None, limit, sort, where)
+
+    @cached_property
+    def places(self) -> "Places":
+        """Where an estimate looks for similar events. It is loaded on first use, and kept."""
+        from kb.query.estimates import read_places
+
+        return read_places(self.db)
 
     @cached_property
     def scoring(self) -> "Engine":

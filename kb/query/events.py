@@ -42,7 +42,8 @@ def _readings(db: sqlite3.Connection, words: list[str]) -> list[str]:
 
 def find(db: sqlite3.Connection, typed: str) -> Event | None:
     words = event_text(typed).strip(".,;:!?'").split()
-    candidates = _readings(db, words)
+    # As it stands first: an event may end in a mark, and a link to it must lead back to it.
+    candidates = [event_text(typed), *_readings(db, words)]
     if "_" in typed:
         candidates += _readings(db, " ".join(words).replace("_", " ").split())
     negators = [

@@ -74,9 +74,10 @@ def pair(visit: Visit) -> Context:
         return {"answer": None}
     base, where = visit.base, visit.where
     cause, effect = base.event(visit.text("cause")), base.event(visit.text("effect"))
-    answer = base.query(cause.text, effect.text, 0, where)
+    # An estimate reads all vectors, so the page comes without it and then asks again.
+    answer = base.query(cause.text, effect.text, 0, where, bool(visit.text("estimate")))
     held = {"asserted": answer.count, "denied": answer.denied, "prevented": answer.prevented}
-    if base.about.evidence != "complete":
+    if base.about.evidence != "complete" or answer.count is None:
         held = {name: n for name, (n, _) in evidence.tally(base.db, cause, effect, None).items()}
     statements = {}
     for polarity, total in held.items():

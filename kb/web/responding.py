@@ -60,6 +60,12 @@ def _templates() -> jinja2.Environment:
     return environment
 
 
+def compile_templates() -> None:
+    """Ahead of the first visitor, who would otherwise wait for it."""
+    for name in _templates().list_templates():
+        _templates().get_template(name)
+
+
 def _html(visit: Visit, template: str, status: int, **context: object) -> Response:
     body = _templates().get_template(f"{template}.html").render(visit=visit, **context)
     return Response.html(body, status, _HEADERS)

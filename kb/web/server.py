@@ -16,6 +16,7 @@ from datasette.plugins import pm
 from kb.errors import KbError
 from kb.web import plugin
 from kb.web.middleware import App, Message, Send
+from kb.web.responding import compile_templates
 
 # A filter on a large table that no index serves needs more than Datasette's one second.
 _SETTINGS = {"sql_time_limit_ms": 10_000}
@@ -68,6 +69,7 @@ def server(path: Path, local: bool) -> uvicorn.Server:
         pm.register(plugin, "kb")
     # Datasette prints a traceback, with its variables, for every page that is not found.
     rich.reconfigure(quiet=True)
+    compile_templates()
     app = Datasette([str(path)], settings=_SETTINGS).app()
     app = _local_names_only(app) if local else app
     return uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="on"))
