@@ -16,9 +16,18 @@ NEAREST = 5
 _NEIGHBOURS = 150
 _MIN_COSINE = 0.3
 
+# Slices of event ids, with their unit vectors.
+Places = list[tuple[np.ndarray, np.ndarray]]
+
+
+def read_places(db: sqlite3.Connection) -> Places:
+    """The slow part of an estimate, and the same for every pair, so worth keeping."""
+    return [(ids, unit(vectors)) for ids, vectors in Trained(db).places()]
+
 
 def estimate(
     db: sqlite3.Connection,
+    places: Places,
     cause: Event,
     effect: Event,
     reverse: Pair,
@@ -33,7 +42,7 @@ def estimate(
         if trained.direction and not reverse.count:
             odds = trained.direction.of(direction_features(causes, effects)).item()
             forward = odds / (1 + odds)
-    nearest = _nearest_pairs(db, *_neighbours(trained, sides))
+    nearest = _nearest_pairs(db, *_neighbours(places, sides))
     return Estimate(lift, forward, list(map(pair_of, nearest)), trained.stale)
 
 
@@ -42,13 +51,13 @@ def _side(trained: Trained, event: Event) -> Side:
     return Side(links, np.array([[event.as_cause], [event.as_effect]]))
 
 
-def _neighbours(trained: Trained, sides: list[Side]) -> list[dict[int, float]]:
+def _neighbours(places: Places, sides: list[Side]) -> list[dict[int, float]]:
     """For each side, the ids of the events most like it, with their cosines."""
     targets = unit(np.vstack([side.links.mean(axis=0) for side in sides]))
     ids, cosines = [np.zeros(0, int)], [np.zeros((len(sides), 0))]
-    for some, places in trained.places():
+    for some, vectors in places:
         ids.append(some)
-        cosines.append(targets @ unit(places).T)
+        cosines.append(targets @ vectors.T)
     every = np.concatenate(ids)
     return [
         {int(every[at]): row[at] for at in np.argsort(-row)[:_NEIGHBOURS] if row[at] >= _MIN_COSINE}
