@@ -4,7 +4,7 @@ python benchmarks/accuracy.py simplewiki.jsonl.zst cue-sentences --keep built \
     --copa copa --e-care e-care-train.jsonl --whole-texts simplewiki.jsonl.zst books.jsonl.zst \
     --images docs/images [--test] [--speed]
 
-Files that --keep already holds (paper.db, broad.db, broad-1-in-N.db) are not built again.
+Files that --keep already holds (paper.db, broad.db and those made from less) are not built again.
 """
 
 import argparse
@@ -29,8 +29,10 @@ from kb.evaluate.pmi import corpus_texts
 from kb.evaluate.systems import Exam
 from kb.evaluate.table import table_1
 from kb.query.base import KnowledgeBase
+from kb.regenerate.starter import MIN_COUNT
 from kb.scoring.families import FAMILIES, Families, Pool
 from kb.scoring.methods import Method
+from kb.store.exporting import export
 
 METHODS = ("cs", "cs-words", "luo", "families")
 ONE_IN = (64, 16, 4, 2)
@@ -64,7 +66,9 @@ def main() -> None:
         preset: built(options.keep / f"{preset}.db", options.corpora, preset)
         for preset in ("paper", "broad")
     }
-    report_methods(bases | {"starter": kb.open()}, sets)
+    if not (pruned := options.keep / "broad-pruned.db").exists():
+        export(bases["broad"].path, pruned, min_count=MIN_COUNT, text=False, keep_terms=True)
+    report_methods(bases | {"broad, pruned": kb.open(pruned)}, sets)
     report_parts(bases["broad"], sets["e-CARE even"])
     smaller = [
         built(options.keep / f"broad-1-in-{n}.db", sampled(options.corpora, n), "broad")

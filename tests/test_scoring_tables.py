@@ -63,6 +63,13 @@ def test_a_field_that_first_appears_late_is_kept(score):
     assert ",[1]," in score("p.jsonl")[1].splitlines()[-1]
 
 
+def test_a_field_of_mixed_types_comes_as_text(score):
+    rows = ({"cause": "rain", "effect": "flood", "note": note} for note in (1, {"a": 1}))
+    Path("p.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    code, out, _ = score("p.jsonl", "--json")
+    assert code == 0 and json.loads(out.splitlines()[0])["note"] == "1"
+
+
 def test_parquet_keeps_its_types(score):
     typed = ROWS.with_columns(day=date(2020, 1, 2), tags=pl.lit([1, 2]))
     typed.write_parquet("p.parquet")

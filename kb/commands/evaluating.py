@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def evaluate(
     file: Annotated[
         str | None,
-        typer.Argument(metavar="[FILE]", help="COPA's XML, its SuperGLUE form, or e-CARE."),
+        typer.Argument(metavar="FILE", help="COPA's XML, its SuperGLUE form, or e-CARE."),
     ] = None,
     dev: Annotated[str | None, typer.Option(metavar="FILE", help="Items to tune λ on.")] = None,
     test: Annotated[str | None, typer.Option(metavar="FILE", help="Items to score once.")] = None,

@@ -21,8 +21,12 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what exist
 
 
 def score(
-    cause_text: Annotated[str | None, typer.Argument(help="A sentence, in quotes.")] = None,
-    effect_text: Annotated[str | None, typer.Argument(help="What it may lead to.")] = None,
+    cause_text: Annotated[
+        str | None, typer.Argument(metavar="CAUSE", help="A sentence, in quotes.")
+    ] = None,
+    effect_text: Annotated[
+        str | None, typer.Argument(metavar="EFFECT", help="What it may lead to.")
+    ] = None,
     pairs: Annotated[
         str | None, typer.Option(metavar="FILE", help="Score each row of a table; - is stdin.")
     ] = None,

@@ -29,6 +29,8 @@ def _typed(path: str) -> pl.LazyFrame | None:
                 scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
             case "jsonl":
                 scan = pl.scan_ndjson(glob.escape(path), infer_schema_length=None)
+                # A field of mixed types fails only when it is read.
+                scan.null_count().collect(engine="streaming")
             case _:
                 return None
         return scan if len(scan.collect_schema()) else None
