@@ -7,21 +7,31 @@ from helpers import extractor, pairs, statements
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-CASES = [
-    json.loads(line)
-    for name in ("kinds", "development")
-    for line in (Path(__file__).parent / "cases" / f"{name}.jsonl").read_text("utf-8").splitlines()
-]
-# "Not by A but by C" is stored as a denial of A, and C is lost.
-KNOWN_MISSES = ["The rash was caused not by the soap but by a virus."]
+
+def cases(name):
+    lines = (Path(__file__).parent / "cases" / f"{name}.jsonl").read_text("utf-8").splitlines()
+    return list(map(json.loads, lines))
+
+
+def faults(case):
+    """The pairs that are wrongly there, and those that are missing."""
+    found = pairs(case["text"])
+    wrong = found if case["none"] else found & set(map(tuple, case["forbid"]))
+    return wrong, set(map(tuple, case["expect"])) - found
+
+
+CASES = cases("kinds") + cases("development")
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["text"][:50])
 def test_case(case):
-    found = pairs(case["text"])
-    assert not found & set(map(tuple, case["forbid"]))
-    assert not (case["none"] and found)
-    assert found >= set(map(tuple, case["expect"])) or case["text"] in KNOWN_MISSES
+    assert faults(case) == (set(), set())
+
+
+def test_the_hard_probes_get_no_worse():
+    found = list(map(faults, cases("probes")))
+    assert sum(bool(wrong) for wrong, _ in found) <= 6
+    assert sum(bool(wrong or missing) for wrong, missing in found) <= 20
 
 
 def test_capitals_change_nothing():

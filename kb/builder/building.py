@@ -73,6 +73,9 @@ class _Build:
                 if scheduler
                 else local_workers(self.settings.jobs) as workers
             ):
+                if not workers.remote:  # its tables load while the sources are hashed
+                    processes = self.settings.jobs or cores()
+                    self.extractor = workers.executor.submit(Extractor, self.recipe, processes)
                 rows = self._new_sources(found, workers)
                 if rows:
                     extract = self._extract_remotely if workers.remote else self._extract_locally
@@ -112,11 +115,10 @@ class _Build:
     ) -> list[str]:
         """This thread reads, so that all cores share even one compressed file."""
         parts = [(number, rows[number].digest, Part(source)) for number, source in found.items()]
-        extractor = Extractor(self.recipe, processes=self.settings.jobs or cores())
         total, done, shards = sum(source.size for source in found.values()), 0, []
 
         def write(bundle: Bundle) -> tuple[str, int]:
-            return write_shard(bundle, extractor, self.shelf), bundle.size
+            return write_shard(bundle, self.extractor.result(), self.shelf), bundle.size
 
         self.progress("Reading", 0, total)
         for shard, size in workers.map(

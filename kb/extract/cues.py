@@ -70,7 +70,9 @@ class CueFinder:
             own = np.flatnonzero(rule == divided)
             passed[own] = self._find_dividers(tokens, found, own, asides, *self._rules[divided])
         passed[passed] = self._guards.passed(tokens, found[passed])
-        if self._literal:
+        if not self._literal:
+            passed &= ~_is_passive(tokens, found)
+        else:
             # Where "because" opens a clause, it is "because A, B" and not "B because A".
             before = found.start - 1
             opening = tokens.tagged(Tag.COORDINATOR, Tag.SUBORDINATOR)[before]
@@ -121,6 +123,14 @@ class CueFinder:
         return complete
 
 
+def _is_passive(tokens: Tokens, found: Matches) -> np.ndarray:
+    """Read as "A caused B", "the fire was caused in the night" would point the wrong way."""
+    form = tokens.form[found.start]
+    participle = (tokens.vocabulary.verb[form] != form) & ~found.trait("gerund")
+    forward = found.trait("verb") & ~found.trait("cause_on_right")
+    return forward & participle & tokens["copulas"][tokens.past_adverbs(found.start - 1)]
+
+
 def _modifier_starts(tokens: Tokens, nouns: np.ndarray) -> np.ndarray:
     """All of "one of the main causes of" is cue."""
     modifier = tokens.tagged(Tag.DETERMINER, Tag.ADJECTIVE) | tokens["modifiers"]
@@ -136,7 +146,11 @@ def _is_unbroken(
     match, place = spread(start, end)
     tag, comma = tokens.tag[place], tokens["commas"]
     if template.inner == ASIDE:
-        stray = (tag != Tag.ADVERB) & ~asides[place] & ~(comma[start] & comma[end - 1])[match]
+        stray = (
+            (tag != Tag.ADVERB)
+            & ~(asides | tokens["fillers"] & ~tokens["to"])[place]
+            & ~(comma[start] & comma[end - 1])[match]
+        )
     else:
         stray = comma[place] | (tag == Tag.SUBORDINATOR) | (tag == Tag.RELATIVE)
     return np.bincount(match[stray], minlength=len(start)) == 0

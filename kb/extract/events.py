@@ -97,5 +97,9 @@ def _under_negation(tokens: Tokens, silent: np.ndarray) -> np.ndarray:
     )
     inside |= previous(tokens["alternatives"]) & ~tokens.tagged(Tag.MARK)
     end = Places(~inside | silent).next(head + 1)
+    # As a subject, "no rain" negates its verb too.
+    before = tokens.tag[negator - 1]
+    is_subject = tokens["nothings"][negator] & ~VERBS[before] & (before != Tag.PREPOSITION)
+    end += is_subject & (tokens.tag[end] == Tag.FINITE)
     end = np.where(tokens.tagged(Tag.MARK, Tag.COORDINATOR)[head] | silent[head], head, end)
     return cover(len(tokens), negator, np.minimum(end, negator + _LONGEST_NEGATION))

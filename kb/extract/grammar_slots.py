@@ -3,7 +3,7 @@
 import numpy as np
 
 from kb.extract.clauses import Clauses
-from kb.extract.columns import Places, cover, following
+from kb.extract.columns import Places, cover, following, previous
 from kb.extract.glue import Glue
 from kb.extract.left_slots import LeftSlots
 from kb.extract.matches import Matches
@@ -19,7 +19,7 @@ def grammar_slots(tokens: Tokens, found: Matches, asides: np.ndarray) -> Slots:
     in_cue = cover(size, found.start, found.end) | cover(
         size, found.divider_start, found.divider_end
     )
-    clauses = Clauses(tokens, cover(size, found.start, found.end * found.trait("connective")))
+    clauses = Clauses(tokens, cover(size, found.start, found.end * _opens_clause(tokens, found)))
     glue = Glue(tokens, found, in_cue, asides)
     left = LeftSlots(tokens, found, glue, clauses)
     fronted, defining = left.main_clause > 0, found.trait("defining")
@@ -53,6 +53,7 @@ def grammar_slots(tokens: Tokens, found: Matches, asides: np.ndarray) -> Slots:
     silent = in_cue | asides | cover(size, glue.start, found.start) & ~tokens.tagged(Tag.NOUN)
     silent[found.start[found.trait("is_event")]] = False
     silent |= cover(size, found.divider_end, answer * defining)
+    silent |= _rejected(tokens)
     silent[denials] = True
     return Slots(
         left_start,
@@ -74,6 +75,24 @@ def _tag_verbs(tokens: Tokens, verbs: Matches) -> None:
     tokens.retag(verbs.start, tags)
 
 
+def _opens_clause(tokens: Tokens, found: Matches) -> np.ndarray:
+    """Connectives do, except a "due to" that stands inside a clause, after its verb."""
+    sentence_start = tokens.edges.last(found.start)
+    inside = Places(tokens.tagged(Tag.FINITE)).within(sentence_start, found.start)
+    inside &= ~found.trait("takes_clause") & found.trait("cause_on_right")
+    inside &= ~tokens.tagged(Tag.COORDINATOR, Tag.SUBORDINATOR)[found.start - 1]
+    return found.trait("connective") & ~inside
+
+
+def _rejected(tokens: Tokens) -> np.ndarray:
+    """What follows "rather than", "instead of" or "despite" is neither cause nor effect."""
+    opens = tokens["despite"] | tokens["rejecters"] & following(tokens.among("of", "than"))
+    start = np.flatnonzero(opens)
+    first_word = start + 2 - tokens["despite"][start]
+    end = Places(~(tokens.in_noun_phrase | tokens["of"])).next(first_word + 1)
+    return cover(len(tokens), start, np.minimum(end, tokens.edges.next(start)))
+
+
 def _next_glue(tokens: Tokens, found: Matches, glue: Glue, start: np.ndarray) -> np.ndarray:
     """Where the next cue's glue begins, or the sentence ends: no slot runs past that."""
     after = np.searchsorted(found.start, start)
@@ -83,10 +102,15 @@ def _next_glue(tokens: Tokens, found: Matches, glue: Glue, start: np.ndarray) ->
 
 
 def _names_something(tokens: Tokens, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """Not "unknown", "under investigation" or "hard to find"."""
+    """Not "unknown" or "under investigation"."""
     has_noun = Places(tokens.tagged(Tag.NOUN, Tag.GERUND)).within(start, np.minimum(start + 5, end))
     unknown = tokens["unknowns"][start] | tokens["unknowns"].take(start + 1, mode="clip")
-    return has_noun & ~unknown & (tokens.tag[start] != Tag.PREPOSITION)
+    # "Was fixed by", "was small in", "was reported to".
+    predicate = tokens.tagged(Tag.PARTICIPLE, Tag.ADJECTIVE) & following(
+        tokens.tagged(Tag.PREPOSITION)
+    )
+    predicate |= tokens.tagged(Tag.PREPOSITION) | previous(tokens["to"])
+    return has_noun & ~unknown & ~predicate[start]
 
 
 def _right_ends(
@@ -97,7 +121,7 @@ def _right_ends(
     mostly_noun = tokens.vocabulary.tag.take(tokens.form) == Tag.NOUN
     verb = tokens.tagged(Tag.FINITE) & (~mostly_noun | following(tokens.in_noun_phrase))
     item = tokens.in_noun_phrase | coordinator
-    item |= tokens.tagged(Tag.GERUND) & following(comma | coordinator)
+    item |= tokens.tagged(Tag.GERUND, Tag.INFINITIVE) & following(comma | coordinator)
     # "On 3 May", "in Leeds" and "at age 82" say where and when, not what.
     circumstance = tokens["circumstances"] & following(
         tokens.tagged(Tag.NUMBER) | tokens["times"] | tokens.vocabulary.proper.take(tokens.form)

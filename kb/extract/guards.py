@@ -7,7 +7,7 @@ import numpy as np
 from kb.extract.columns import Places, following, previous
 from kb.extract.matches import Matches
 from kb.extract.preset import Preset
-from kb.extract.tags import NOMINALS, Tag, tag_set
+from kb.extract.tags import NOMINALS, VERBS, Tag, tag_set
 from kb.extract.tokens import Tokens
 from kb.extract.vocabulary import EDGE, Vocabulary
 
@@ -18,22 +18,42 @@ _ON_WORDS = ("tags", "not_after", "before", "not_before", "then")
 _GUARDS = (*_ON_WORDS, *_ON_NOUNS, "complement", "unless")
 
 
+def _is_verb(tokens: Tokens, at: np.ndarray) -> np.ndarray:
+    """After a cue's "to", where taggers see too many: "due to arrive", not "due to wear"."""
+    vocabulary, form = tokens.vocabulary, tokens.form[at]
+    infinitive = tokens.tag[at] == Tag.INFINITIVE
+    has_object = np.isin(tokens.tag[at + 1], [Tag.DETERMINER, Tag.PRONOUN]) & infinitive
+    dated = tokens["times"] | tokens.tagged(Tag.NUMBER)
+    scheduled = dated[at + 1] | tokens["circumstances"][at + 1] & dated[at + 2]
+    # "Is due to land at noon", but "was due to rain on Monday".
+    scheduled &= tokens["copulas"][tokens.past_adverbs(at - 3)] & ~vocabulary.is_condition[form]
+    only_verb = infinitive & ~vocabulary.may_be_noun[form]
+    return vocabulary.may_be_verb[form] & (only_verb | has_object | scheduled)
+
+
+def _is_attribute(tokens: Tokens, at: np.ndarray) -> np.ndarray:
+    """An adjective that needs a noun after it: "genetic causes", not "being ill causes"."""
+    adjective = (tokens.tag[at] == Tag.ADJECTIVE) & ~tokens.vocabulary.may_be_noun[tokens.form[at]]
+    return adjective & ~VERBS[tokens.tag[tokens.past_adverbs(at - 1)]]
+
+
+_TESTS = {"VERB": _is_verb, "ATTRIBUTE": _is_attribute}
+
+
 class WordClass:
     """Words, tags such as NOUN, senses such as noun.state, and ^ for a sentence's edge."""
 
     def __init__(self, items: list[str], vocabulary: Vocabulary, inflected: bool) -> None:
         self._tags = tag_set(*(Tag[item] for item in items if item in Tag.__members__))
-        # VERB is an infinitive that is not mostly a noun: "due to arrive", but not "due to smoke".
-        self._verbs = "VERB" in items
-        words = (item for item in items if item not in (*Tag.__members__, "VERB"))
+        self._tests = [_TESTS[item] for item in items if item in _TESTS]
+        words = (item for item in items if item not in (*Tag.__members__, *_TESTS))
         self.forms = vocabulary.among(words, inflected)
         self.forms[EDGE] = "^" in items
 
     def holds(self, tokens: Tokens, at: np.ndarray) -> np.ndarray:
-        form, tag = tokens.form[at], tokens.tag[at]
-        held = self.forms[form] | self._tags[tag]
-        if self._verbs:
-            held |= (tag == Tag.INFINITIVE) & (tokens.vocabulary.tag[form] != Tag.NOUN)
+        held = self.forms[tokens.form[at]] | self._tags[tokens.tag[at]]
+        for test in self._tests:
+            held |= test(tokens, at)
         return held
 
 

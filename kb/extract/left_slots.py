@@ -43,17 +43,19 @@ class LeftSlots:
         after_phrase = glue.comma | (tokens.tag[opener + 1] == Tag.PREPOSITION)
         opens_clause |= after_phrase & ~clauses.verbs.within(opener, found.start)
         may_front = self._explains & ~glue.auxiliary & ~found.trait("attached")
-        # "B because of A and because of C".
-        earlier_start = previous(found.start)
+        # "B because of A and because of C", "B is caused not by A but by C".
+        earlier_start, continues = previous(found.start), found.trait("attached") & glue.coordinator
         self._repeats = (
             may_front & glue.coordinator & previous(self._explains & ~glue.opens_sentence)
         )
+        self._repeats |= continues & previous(found.trait("passive"))
         self._repeats &= (earlier_start >= glue.sentence_start) & (earlier_start < found.start)
         fronted = may_front & opens_clause & ~self._repeats
 
         start = self._main_clause_starts()
         self.main_clause = start * (fronted & (start < self._sentence_end))
         self._dangles = fronted & (self.main_clause == 0) & (glue.opens_sentence | glue.coordinator)
+        self._dangles |= continues & ~self._repeats
 
     def _main_clause_starts(self) -> np.ndarray:
         tokens, clauses, after_cue, end = (
@@ -72,7 +74,8 @@ class LeftSlots:
         believable = (sureness > 0) & (verb < end) & ((comma > verb) | (subject > comma))
         of_phrase = np.where(believable, subject, comma + 1)
         has_relative = tokens.tag[Places(~tokens.in_noun_phrase).next(after_cue)] == Tag.RELATIVE
-        has_verb = self.found.trait("takes_clause") & (verb < comma) | has_relative
+        two_verbs = clauses.finites.next(verb + 1) < end
+        has_verb = self.found.trait("takes_clause") & ((verb < comma) | two_verbs) | has_relative
         return np.where(has_verb, of_clause, of_phrase)
 
     def _find_slots(self) -> None:
@@ -110,10 +113,12 @@ class LeftSlots:
         reduced = self._verb & self._backward & ~self._finite & glue.bare | self.found.trait(
             "attached"
         )
-        narrow = reduced | glue.relative & ~self._connective
+        # "Listed cancer as the cause of".
+        listed = self.found.trait("noun") & self.tokens["as"][last]
+        narrow = reduced | listed | glue.relative & ~self._connective
         narrow &= ~(glue.comma | glue.coordinator | glue.opens_sentence)
         verb = clauses.verbs.last(last)
-        narrow &= ~self.tokens["copulas"][verb] & (verb < last)
+        narrow &= ~self.tokens["copulas"][verb] & (verb < last - listed)
         return np.where(narrow, np.maximum(start, verb + 1), start)
 
     def _meet_earlier_cues(self, last: np.ndarray, interrupted: np.ndarray) -> None:

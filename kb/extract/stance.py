@@ -73,11 +73,22 @@ class Stance:
         """Not a question, nor after "whether". "Did not prevent" says nothing about cause."""
         tokens, start = self._tokens, self._found.start
         asking = Places(tokens["whether"] | tokens["conditions"] & previous(tokens["inquiries"]))
-        stops = Places(tokens.among("commas", "contrasts") | tokens.edge)
-        phrase_start = stops.last(np.maximum(self._glue_start - 1, tokens.edges.last(start))) + 1
+        sentence_start, opener = tokens.edges.last(start) + 1, asking.last(start)
+        # A comma ends "whether" only after its clause's verb: "whether rust, wear or heat caused".
+        stops = Places(tokens.among("commas", "contrasts"))
+        ended = stops.within(self._clauses.finites.next(opener), self._glue_start)
+        inquiry = (opener >= sentence_start) & (
+            ~ended | tokens["relatives"][stops.next(opener) + 1]
+        )
         question = Places(tokens["question_marks"]).within(start, tokens.edges.next(start))
+        # With no question mark: "did the ice cause", "can stress cause".
+        form = tokens.form[start]
+        bare_verb = self._found.trait("verb") & (tokens.vocabulary.verb[form] == form)
+        inverted = tokens["auxiliaries"][sentence_start] & (sentence_start < self._glue_start)
+        inverted &= (tokens.tag[sentence_start] == Tag.FINITE) & ~tokens["commas"][self._glue_start]
+        question |= inverted & (bare_verb | tokens["definite"][sentence_start + 1])
         unprevented = (polarity == PREVENTED) & self._denied
-        return ~(asking.within(phrase_start, start) | question | unprevented)
+        return ~(inquiry | question | unprevented)
 
     def is_hedged(self, right_start: np.ndarray) -> np.ndarray:
         supposed = self._found.trait("verb") & self._tokens["conditions"][self._opener]

@@ -55,7 +55,10 @@ class Vocabulary:
         # Keys are made anew, since they take longer to read than to compute.
         keys = keys_of_lines(forms["form"].slice(STAND_INS).str.join("\n").item())
         self._index = KeyIndex(keys)
-        lines = list(phrases)
+        # People type "didnt", and some systems drop apostrophes.
+        contractions = [word for word in grammar()["negators"] if "'" in word]
+        bare = [word.replace("'", "") for word in contractions]
+        lines = [*phrases, *contractions, *bare]
         words, _ = split_lines(lines)
         new = np.flatnonzero(self._index.find(words.key) < 0)
         new = new[np.unique(words.key[new], return_index=True)[1]]
@@ -75,6 +78,12 @@ class Vocabulary:
         self.proper = forms["proper"].to_numpy()  # seldom written in lower case
         self.name = forms["name"].to_numpy()
         self._sense = forms["sense"]
+        self.may_be_noun = (self._sense != "").to_numpy()
+        self.is_condition = self._sense.is_in(["noun.phenomenon", "noun.state"]).to_numpy()
+        self.may_be_verb = np.zeros(len(forms), bool)
+        self.may_be_verb[self.verb[self.verb != np.arange(len(forms))]] = True
+        self._meant = np.arange(len(forms))
+        self._meant[self._find(bare)] = self._find(contractions)
         self.classes = {name: self.among(listed) for name, listed in grammar().items()}
         # The same as bits, so that one look-up serves all classes.
         self.class_bits = {name: (n // 8, 1 << n % 8) for n, name in enumerate(self.classes)}
@@ -89,7 +98,11 @@ class Vocabulary:
         forms = self._index.find(words.key).astype(np.intp) + STAND_INS
         unknown = np.flatnonzero(forms < STAND_INS)
         forms[unknown] = stand_ins(words, unknown)
-        return forms
+        return self._meant.take(forms)
+
+    def _find(self, words: list[str]) -> np.ndarray:
+        """Each word's form. One that is missing gives the last stand-in."""
+        return self._index.find(keys_of_lines("\n".join(words))) + STAND_INS
 
     def forms_of(self, phrases: list[str]) -> tuple[np.ndarray, np.ndarray]:
         """The forms of all the phrases' words, and the phrase that each is in."""
@@ -101,8 +114,7 @@ class Vocabulary:
         words = list(listed)
         senses = [word for word in words if word.startswith("noun.")]
         table = np.zeros(len(self), bool)
-        plain = "\n".join(word for word in words if word not in senses)
-        table[self._index.find(keys_of_lines(plain)) + STAND_INS] = True
+        table[self._find([word for word in words if word not in senses])] = True
         table[:STAND_INS] = False
         if inflected:
             table |= table[self.lemma]

@@ -9,6 +9,7 @@ import typer
 from kb.extract.tagger import WEIGHTS
 from kb.extract.vocabulary import FORMS, Vocabulary
 from kb.regenerate.causes import write_causes
+from kb.regenerate.families import write_families
 from kb.regenerate.forms import make_forms
 from kb.regenerate.lexicons import write_lexicons
 from kb.regenerate.reading import read_corpora
@@ -28,6 +29,7 @@ def regenerate(corpora: list[str], dictionaries: Path = Path("/usr/share/dictd")
     write_lexicons(dictionaries)
     write_causes()
     write_tables(read_corpora(corpora))
+    write_families()
 
 
 if __name__ == "__main__":
