@@ -12,10 +12,10 @@ from contextlib import contextmanager
 import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from test_web_pages import add_vectors
 
 import kb
 from kb.resources import DATA
-from kb.vectors.learning.training import train
 
 SCRIPT = "<script>document.title='ran'</script>"
 IMAGE = "<img src=x onerror=document.title='ran'>"
@@ -58,7 +58,7 @@ def url(tmp_path_factory):
     (folder / "markup.jsonl").write_text(json.dumps(row))
     sources = [DATA / "sample-reports.jsonl", folder / "markup.jsonl"]
     kb.build(sources, folder / "reports.db", keep_columns="site")
-    train(folder / "reports.db")
+    add_vectors(folder / "reports.db")
     with serving("--db", folder / "reports.db") as (_, address):
         yield address
 
@@ -137,7 +137,7 @@ def test_a_band_of_the_picture_leads_to_its_pair(page, url):
 
 
 def test_an_estimate_arrives_by_itself(page, url):
-    page.goto(f"{url}-/kb/reports/pair?cause=frost&effect=flood")
+    page.goto(f"{url}-/kb/reports/pair?cause=vibration&effect=leak")
     expect(page.locator("#estimate")).to_contain_text("The nearest pairs")
 
 

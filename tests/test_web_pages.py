@@ -8,6 +8,7 @@ import sqlite3
 from contextlib import closing
 from html import unescape
 
+import numpy as np
 import pytest
 from datasette.app import Datasette
 from hypothesis import given, settings
@@ -15,6 +16,8 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 import kb
+from kb.store.draft import changing
+from kb.vectors.trained import write_vectors
 
 
 class Site:
@@ -31,6 +34,14 @@ class Site:
         response = self.get(path, **arguments)
         assert response.status_code == status, response.text
         return LexborHTMLParser(response.text)
+
+
+def add_vectors(path):
+    """All alike, which is quicker than learning them and makes every event a neighbour."""
+    with changing(path) as draft:
+        ids = np.ravel(draft.db.execute("SELECT id FROM events ORDER BY id").fetchall())
+        alike = np.ones((2, len(ids), 4))
+        write_vectors(draft.db, ids, alike, alike, {"lift": None, "direction": None}, {})
 
 
 def texts(page, selector):
@@ -179,15 +190,15 @@ def test_sentences_get_a_score_and_a_heat_map(site, base):
     assert "No score" in words(site.page(f"{HOME}/sentences", cause="Zeppelins.", effect="Leak."))
 
 
-def test_an_estimate_stands_apart_from_evidence(cli, sample_db, tmp_path):
-    path = shutil.copy(sample_db, tmp_path)
-    assert cli("vectors", "train", "--db", path)[0] == 0
+def test_an_estimate_stands_apart_from_evidence(sample_db, tmp_path):
+    path = shutil.copy(sample_db, tmp_path / "reports.db")
+    add_vectors(path)
     site = Site(path)
-    unseen = site.page(f"{HOME}/pair", cause="frost", effect="flood")
+    unseen = site.page(f"{HOME}/pair", cause="vibration", effect="leak")
     unseen = site.page(links(unseen, "#estimate a")[0])
     assert "not evidence" in words(unseen, "#estimate") and not unseen.css("#strength")
     with kb.open(path) as base:
-        nearest = base.query("frost", "flood").estimate.nearest
+        nearest = base.query("vibration", "leak").estimate.nearest
     assert nearest and texts(unseen, "#estimate .pair") == [
         f"{p.cause} → {p.effect}" for p in nearest
     ]

@@ -1,14 +1,20 @@
 """What each page shows. A function here gives the context of the template of its name."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from math import ceil
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kb.query import events, evidence, rankings
+from kb.query.base import KnowledgeBase
 from kb.query.events import UnknownEvent
 from kb.query.results import Evidence
+from kb.web.files import ServedFile
 from kb.web.picture import fans
 from kb.web.visit import Visit
+
+if TYPE_CHECKING:
+    from kb.query.estimates import Places
 
 Context = dict[str, Any]
 
@@ -69,13 +75,21 @@ def event(visit: Visit) -> Context:
     }
 
 
+@lru_cache(maxsize=2)
+def _places(file: ServedFile, version: tuple[int, ...]) -> "Places":
+    with KnowledgeBase(file.path) as base:
+        return base.places
+
+
 def pair(visit: Visit) -> Context:
     if not (visit.text("cause") and visit.text("effect")):
         return {"answer": None}
     base, where = visit.base, visit.where
     cause, effect = base.event(visit.text("cause")), base.event(visit.text("effect"))
-    # An estimate reads all vectors, so the page comes without it and then asks again.
-    answer = base.query(cause.text, effect.text, 0, where, bool(visit.text("estimate")))
+    # The first estimate reads all vectors, so the page comes without it and then asks again.
+    if with_estimate := bool(visit.text("estimate")) and base.has_vectors:
+        base.places = _places(visit.file, visit.file.version())
+    answer = base.query(cause.text, effect.text, 0, where, with_estimate)
     held = {"asserted": answer.count, "denied": answer.denied, "prevented": answer.prevented}
     if base.about.evidence != "complete" or answer.count is None:
         held = {name: n for name, (n, _) in evidence.tally(base.db, cause, effect, None).items()}
