@@ -10,12 +10,15 @@ class Places:
     """The places where a mask is true, for asking which is nearest."""
 
     def __init__(self, mask: np.ndarray) -> None:
-        self._places, self._end = np.flatnonzero(mask), len(mask) - 1
+        self._places, self._end = np.flatnonzero(mask), len(mask) - 3
         if not len(self._places):
             self._places = np.array([-1])
 
     def next(self, at: np.ndarray) -> np.ndarray:
-        """The first place at or after each given one, else the mask's last."""
+        """The first place at or after each given one, else one near the mask's end.
+
+        A row of tokens ends in edges, so that one has two more after it.
+        """
         found = self._places.take(self._places.searchsorted(at), mode="clip")
         return np.where(found >= at, found, self._end)
 
