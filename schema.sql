@@ -72,8 +72,8 @@ CREATE TABLE frequent_pairs (
 CREATE TABLE sources (
     id         INTEGER PRIMARY KEY,
     name       TEXT NOT NULL,
-    digest     TEXT NOT NULL,    -- SHA-256 of its bytes and its reading options
-    options    TEXT NOT NULL,    -- JSON
+    digest     TEXT NOT NULL,    -- SHA-256 of its bytes
+    options    TEXT NOT NULL,    -- JSON: how it was read
     has_ids    INTEGER NOT NULL, -- 1 if its documents' names are their own ids
     documents  INTEGER NOT NULL, -- all that were read
     statements INTEGER NOT NULL

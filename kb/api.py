@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from kb.query.base import KnowledgeBase
 
 PathLike = str | os.PathLike[str]
+# By name, or by number from 1.
+Columns = str | int | Sequence[str | int] | None
 
 
 def open(path: PathLike | None = None) -> "KnowledgeBase":
@@ -28,9 +30,9 @@ def build(
     preset: PathLike | None = None,
     lexicon: PathLike | None = None,
     analyzer: Literal["fast", "spacy"] | None = None,
-    text_columns: str | Sequence[str] = (),
-    id_column: str | None = None,
-    keep_columns: str | Sequence[str] = (),
+    text_columns: Columns = None,
+    id_column: str | int | None = None,
+    keep_columns: Columns = None,
     format: str | None = None,
     encoding: str | None = None,
     dedupe: bool = False,
@@ -52,8 +54,8 @@ def build(
     from kb.builder.settings import Settings
     from kb.sources import ReadOptions
 
-    def columns(given: str | Sequence[str]) -> tuple[str, ...]:
-        return (given,) if isinstance(given, str) else tuple(map(str, given))
+    def columns(given: Columns) -> tuple[str, ...]:
+        return tuple(map(str, [given] if isinstance(given, str | int) else given or ()))
 
     settings = Settings(
         preset=None if preset is None else os.fspath(preset),
@@ -61,7 +63,11 @@ def build(
         analyzer=analyzer,
         evidence=evidence,
         reading=ReadOptions(
-            columns(text_columns), id_column, columns(keep_columns), format, encoding
+            columns(text_columns),
+            None if id_column is None else str(id_column),
+            columns(keep_columns),
+            format,
+            encoding,
         ),
         dedupe=dedupe,
         on_overlap=on_overlap,

@@ -104,3 +104,16 @@ def test_without_evidence_no_sentence_or_id_is_stored(tmp_path):
     stored = (tmp_path / "a.db").read_bytes()
     assert not any(text in stored for text in (b"CASE-77", b"Leeds", b"Rain caused"))
     assert rows(tmp_path / "a.db", "SELECT count FROM causal_strength") == [(1,)]
+
+
+@pytest.mark.parametrize("case", [str.upper, str.lower])
+def test_one_note_to_a_line_in_any_case(tmp_path, case):
+    (tmp_path / "a.txt").write_text(case("Leak due to rust\nFall due to ice\nFire due to dust\n"))
+    kb.build(tmp_path / "a.txt", tmp_path / "a.db")
+    found = rows(tmp_path / "a.db", "SELECT cause, effect FROM causal_strength ORDER BY 1")
+    assert found == [("dust", "fire"), ("ice", "fall"), ("rust", "leak")]
+
+
+def test_a_first_sentence_with_a_comma_is_no_header(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("Leak due to corrosion, again.\nFall due to ice.\n")
+    assert len(cli("extract", "a.csv", "--json")[1].splitlines()) == 2

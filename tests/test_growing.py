@@ -163,3 +163,55 @@ def test_published_counts_are_imported(cli, tmp_path):
     (tmp_path / "bad.txt").write_text("rain\tflood\t3\nsnow\tslip\tmany\n")
     assert "Record 2" in cli("import", "bad.txt", "--db", "bad.db")[2]
     assert not (tmp_path / "bad.db").exists()
+
+
+def test_replace_spares_a_namesake_that_it_does_not_overlap(cli, tmp_path):
+    leeds = write_lines(tmp_path / "leeds" / "log.jsonl", reports(10))
+    york = write_lines(tmp_path / "york" / "log.jsonl", reports(10, 1))
+    kb.build([leeds, "york"], "kb.db")
+    kb.build([leeds, write_lines(york, reports(14, 1)[4:])], "expected.db")
+    assert cli("build", york, "--replace")[0] == 0
+    assert counts("kb.db") == counts("expected.db")
+
+
+def test_kept_values_tell_reports_apart_and_are_not_lost(cli, tmp_path):
+    for site in ("Leeds", "York"):
+        (tmp_path / f"{site}.csv").write_text(f"site,text\n{site},Rain caused floods.\n")
+        cli("build", f"{site}.csv", "--keep-column", "site")
+    assert "Nothing new" in cli("build", "York.csv")[1]
+    assert "seen 2 times" in cli("query", "rain", "flood")[1]
+    assert "seen 1 time" in cli("query", "rain", "flood", "--where", "site=York")[1]
+
+
+def test_the_same_bytes_read_another_way_never_count_twice_unasked(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("id,case,a,b\n1,X,Rain caused floods.,Ice caused falls.\n")
+    cli("build", "a.csv", "--text-column", "a")
+    cli("build", "a.csv", "--text-column", "a", "--id-column", "case")
+    assert "--replace" in cli("build", "a.csv", "--text-column", "a", "--text-column", "b")[2]
+    cli("build", "a.csv", "--text-column", "b")
+    assert rows("kb.db", "SELECT count FROM pair_counts") == [(1,), (1,)]
+
+
+def test_copies_without_text_do_not_count_a_report_twice(cli):
+    for name, size in (("may", 20), ("june", 30)):
+        kb.build(reports(size), f"{name}.db")
+        cli("export", f"{name}-sent.db", "--no-text", "--keep-terms", "--db", f"{name}.db")
+    assert "lacks the evidence" in cli("merge", "may-sent.db", "june-sent.db")[2]
+    assert cli("merge", "june-sent.db", "may-sent.db")[0] == 0
+    assert counts("kb.db") == counts("june-sent.db")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Effect,Cause,Count\nflood,rain,1200\n",
+        'Exported counts\n\ncount,cause,effect\n"1,200",rain,flood\n',
+        "from;to;weight\nrain;flood;1200\n",
+    ],
+)
+def test_an_import_follows_its_header(cli, tmp_path, content):
+    (tmp_path / "net.csv").write_text(content)
+    cli("import", "net.csv")
+    assert rows("kb.db", "SELECT cause, effect, count FROM causal_strength") == [
+        ("rain", "flood", 1200)
+    ]

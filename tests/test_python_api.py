@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from itertools import chain
 
 import polars as pl
 import pytest
@@ -9,9 +10,9 @@ import kb
 
 
 def test_texts_in_and_frames_out(tmp_path):
-    column = pl.Series(["Rain caused floods.", None, "Floods were due to rain."])
-    summary = kb.build(column, db=tmp_path / "a.db")
-    assert (summary.documents, summary.statements, summary.pairs) == (2, 2, 1)
+    column = pl.Series(["N/A", "Rain caused floods.", None, "Floods were due to rain."])
+    summary = kb.build(chain(column, [404, float("nan")]), db=tmp_path / "a.db")
+    assert (summary.documents, summary.statements, summary.pairs) == (3, 2, 1)
     with kb.open(tmp_path / "a.db") as base:
         assert pl.DataFrame(base.top()).select("cause", "effect", "count").rows() == [
             ("rain", "flood", 2)
@@ -20,7 +21,13 @@ def test_texts_in_and_frames_out(tmp_path):
 
 
 def test_a_missing_file_is_not_taken_for_a_text(tmp_path):
-    for name in ("reports.csv", "my reports.csv", "data/reports", tmp_path / "gone"):
+    for name in (
+        "reports.csv",
+        "my reports.csv",
+        "reports",
+        "my reports.parquet",
+        tmp_path / "gone",
+    ):
         with pytest.raises(kb.KbError, match=r"reports|gone"):
             kb.build([name], tmp_path / "a.db")
 

@@ -27,6 +27,8 @@ from kb.store.opening import connect
 
 # A cluster's task reads about this many stored bytes.
 PART_BYTES = 64 << 20
+# A source's number in the build, its identity, and a part of it.
+Piece = tuple[int, tuple[str, str], Part]
 # Called with the step's name, and with bytes done and in all where the step has such a measure.
 Progress = Callable[[str, int, int], None]
 
@@ -90,31 +92,28 @@ class _Build:
 
     def _new_sources(self, found: list[Source], workers: Workers) -> dict[int, SourceRow]:
         """The sources that the file lacks, by their place among those found."""
-        known: dict[str, str] = {}
+        known: dict[tuple[str, str], str] = {}
         if not self.draft.is_new:
             with closing(connect(self.draft.path)) as db:
-                known = {source.digest: source.name for source in stored_sources(db)}
+                known = {source.identity: source.name for source in stored_sources(db)}
         options, rows = self.settings.source_options(), {}
         self.progress("Checking", 0, 0)
         chunks = [found[start : start + 64] for start in range(0, len(found), 64)]
-        contents = [digest for chunk in workers.map(_digests, chunks) for digest in chunk]
-        for number, (source, content) in enumerate(zip(found, contents, strict=True)):
-            digest = hashlib.sha256(f"{content} {options}".encode()).hexdigest()
-            if digest in known:
-                twin = "" if known[digest] == source.name else f", as {known[digest]}"
-                self.summary.notes.append(f"Skipped {source.name}: it is already there{twin}.")
+        digests = [digest for chunk in workers.map(_digests, chunks) for digest in chunk]
+        for number, (source, digest) in enumerate(zip(found, digests, strict=True)):
+            row = SourceRow(0, source.name, digest, options)
+            if twin := known.get(row.identity):
+                alias = "" if twin == row.name else f", as {twin}"
+                self.summary.notes.append(f"Skipped {row.name}: it is already there{alias}.")
             else:
-                known[digest], rows[number] = (
-                    source.name,
-                    SourceRow(0, source.name, digest, options),
-                )
+                known[row.identity], rows[number] = row.name, row
         return rows
 
     def _extract_locally(
         self, found: dict[int, Source], rows: dict[int, SourceRow], workers: Workers
     ) -> list[str]:
         """This thread reads, so that all cores share even one compressed file."""
-        parts = [(number, rows[number].digest, Part(source)) for number, source in found.items()]
+        parts = [(number, rows[number].identity, Part(source)) for number, source in found.items()]
         total, done, shards = sum(source.size for source in found.values()), 0, []
 
         def write(bundle: Bundle) -> tuple[str, int]:
@@ -134,7 +133,7 @@ class _Build:
     ) -> list[str]:
         """Each task reads its own parts: a stretch of a large file, or many small files."""
         options, sizes = self.settings.reading, [0]
-        tasks: list[list[tuple[int, str, Part]]] = [[]]
+        tasks: list[list[Piece]] = [[]]
         total = sum(source.size for source in found.values())
         task_size = min(PART_BYTES, total // (4 * workers.count) + 1)
         large = {n: source for n, source in found.items() if source.size > PART_BYTES}
@@ -144,7 +143,7 @@ class _Build:
                 if sizes[-1] >= task_size:
                     tasks.append([])
                     sizes.append(0)
-                tasks[-1].append((number, rows[number].digest, part))
+                tasks[-1].append((number, rows[number].identity, part))
                 sizes[-1] += (part.stop or source.size) - part.start
         shared = {"recipe": self.recipe.to_json(), "options": options, "shelf": self.shelf}
         shards, done = [], 0
@@ -184,11 +183,14 @@ class _Build:
             shards, rows, settings.on_overlap, settings.dedupe, settings.max_evidence
         )
         added = [row for row in rows.values() if row.id not in verdict.dropped]
+        remarks = summary.notes[:5]
         summary.count(added, verdict.notes)
         if added and not summary.statements:
-            wider = "" if self.recipe.preset.name == "broad" else ", or try --preset broad"
+            wider = ", or try --preset broad" * (
+                self.draft.is_new and self.recipe.preset.name != "broad"
+            )
             raise KbError(
-                "\n".join(summary.failures + summary.notes[:5] + [""])
+                "\n".join(summary.failures + remarks + [""])
                 + f"Found no statement of cause and effect in {summary.documents:,} documents: no "
                 f'cue such as "because" or "led to" with events on both sides. Check that the text '
                 f"is English prose{wider}. Nothing was written."
@@ -208,11 +210,11 @@ def _split(source: Source, options: ReadOptions, size: int) -> list[Part]:
         return [Part(source)]  # reading it reports the same fault, as that source's failure
 
 
-def _feeds(parts: Iterable[tuple[int, str, Part]], options: ReadOptions) -> Iterator[Feed]:
-    for number, digest, part in parts:
+def _feeds(parts: Iterable[Piece], options: ReadOptions) -> Iterator[Feed]:
+    for number, identity, part in parts:
         yield (
             number,
-            json.dumps([digest, part.start, part.stop]),
+            json.dumps([identity, part.start, part.stop]),
             partial(sources.read, part, options),
         )
 
@@ -223,7 +225,7 @@ def _extractor(recipe: str) -> Extractor:
 
 
 def _read_parts(
-    parts: list[tuple[int, str, Part]], recipe: str, options: ReadOptions, shelf: Shelf
+    parts: list[Piece], recipe: str, options: ReadOptions, shelf: Shelf
 ) -> tuple[list[str], dict[int, Reading]]:
     readings: dict[int, Reading] = {}
     found = bundles(_feeds(parts, options), readings)

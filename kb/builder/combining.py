@@ -70,18 +70,21 @@ def _named(sources: list[SourceRow], name: str) -> SourceRow:
 
 def merge(paths: Sequence[Path], into: Path, on_overlap: OnOverlap = "refuse") -> Summary:
     """Add other knowledge bases to a file, which is made if it is missing."""
-    summary = Summary()
+    summary, basis = Summary(), into.name
     with drafting(into) as draft:
+        before = set() if draft.is_new else {source.identity for source in stored_sources(draft.db)}
         for path in paths:
             with closing(connect(path)) as other:
                 require_whole_counts(About.of(other), path.name, "merging it")
                 if not draft.db.execute("SELECT 1 FROM about").fetchone():
                     write_recipe(draft.db, read_recipe(other), evidence=About.of(other).evidence)
+                    basis = path.name
                     settings = other.execute("SELECT value, name FROM settings")
                     draft.db.executemany("UPDATE settings SET value = ? WHERE name = ?", settings)
-                _require_alike(draft.db, other, into.name, path.name)
+                _require_alike(draft.db, other, basis, path.name)
                 with _loader(draft) as loader:
                     _merge_one(loader, other, path.name, on_overlap, summary)
+        summary.count([row for row in stored_sources(draft.db) if row.identity not in before], [])
         summary.measure(draft.db)
         if summary.sources or draft.is_new:
             draft.publish()
@@ -112,9 +115,9 @@ def _require_alike(db: sqlite3.Connection, other: sqlite3.Connection, name: str,
 def _merge_one(
     loader: Loader, other: sqlite3.Connection, name: str, on_overlap: OnOverlap, summary: Summary
 ) -> None:
-    known = {source.digest for source in stored_sources(loader.draft.db)}
+    known = {source.identity for source in stored_sources(loader.draft.db)}
     theirs = stored_sources(other)
-    new = {source.id: source for source in theirs if source.digest not in known}
+    new = {source.id: source for source in theirs if source.identity not in known}
     summary.notes += [f"Skipped {s.name}: it is already there." for s in theirs if s.id not in new]
     if not new:
         return
@@ -127,7 +130,7 @@ def _merge_one(
         ids = pl.col("source_id").replace_strict(
             {old: row.id for old, row in new.items()}, default=None
         )
-        documents = frame(other, "SELECT source_id, name, digest FROM documents", DOCUMENTS)
+        documents = frame(other, "SELECT source_id, name, digest, kept FROM documents", DOCUMENTS)
         documents = documents.with_columns(ids).drop_nulls("source_id")
         verdict = loader.settle(list(new.values()), documents, on_overlap)
         counted = [source for source in new.values() if source.id not in verdict.dropped]
@@ -143,7 +146,7 @@ def _merge_one(
             sql = "SELECT cause, effect, count FROM pair_probabilities WHERE multiword = 1"
             (size,) = other.execute("SELECT count(*) FROM pair_counts").fetchone()
             _add_counts(loader, events, frames(other, sql, _COUNTS), size)
-    summary.count([row for row in new.values() if row.id not in verdict.dropped], verdict.notes)
+    summary.notes += verdict.notes
 
 
 def _add_counts(
@@ -185,18 +188,37 @@ def import_counts(path: str, into: Path) -> Summary:
     return summary
 
 
+def _layout(table: pl.DataFrame) -> tuple[int, list[int]]:
+    """How many rows come before the counts, and the columns of cause, effect and count."""
+    for number, row in enumerate(table.head(20).rows()):
+        names = [(cell or "").lower() for cell in row]
+        if names[2][:1].isdigit():
+            return number, [0, 1, 2]
+        if "cause" in names and "effect" in names:
+            places = [names.index("cause"), names.index("effect")]
+            others = [at for at in range(len(names)) if at not in places]
+            counts = [at for at in others if names[at] in ("count", "frequency", "freq", "n")]
+            return number + 1, [*places, (counts or others)[0]]
+    return 0, [0, 1, 2]
+
+
 def _published_counts(path: str) -> Iterator[pl.DataFrame]:
-    seen = 0
+    seen, columns = 0, None
     spellings: dict[str, str | None] = {}
     for table in read_table(path, header=False):
         if table.width < 3:
             raise KbError(f"{path} needs three columns: cause, effect and count.")
-        rows = table.select(cause=pl.nth(0), effect=pl.nth(1), count=pl.nth(2))
-        if not seen and len(rows) and (rows["count"][0] or "").replace("_", "").isalpha():
-            rows, seen = rows[1:], 1  # a header
+        if columns is None:
+            seen, columns = _layout(table)
+            table = table[seen:]
+        rows = table.select(
+            pl.nth(at).alias(name) for at, name in zip(columns, _COUNTS, strict=True)
+        )
         words = pl.concat([rows["cause"], rows["effect"]]).drop_nulls().unique()
         spellings = {w: spellings.get(w) or event_text(w.replace("_", " ")) or None for w in words}
-        number = pl.col("count").cast(pl.Float64, strict=False)
+        grouped = pl.col("count").str.contains(r"^\d{1,3}(,\d{3})+$")
+        digits = pl.when(grouped).then(pl.col("count").str.replace_all(",", "")).otherwise("count")
+        number = digits.cast(pl.Float64, strict=False)
         counts = rows.select(
             pl.col("cause", "effect").replace_strict(
                 spellings, default=None, return_dtype=pl.String

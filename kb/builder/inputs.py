@@ -1,19 +1,19 @@
 """Telling paths from texts, for callers in Python."""
 
+import hashlib
 import json
 import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
+from numbers import Number
 from pathlib import Path
 
 from kb.errors import KbError
 
-# A URL, a name without spaces that has a folder, wildcard or suffix, or one that ends in a suffix.
-_PATH = re.compile(
-    r"\w+://\S+|\S*([/\\*]\S*|\.\w+)|[^\n]*\S\.(txt|md|csv|tsv|jsonl?|xlsx?|gz|zst)", re.I
-)
+# A URL, a word on its own, or a name that ends in a suffix such as ".csv".
+_PATH = re.compile(r"\w+://\S+|\S*[^\s.!?]|[^\n]*\S\.[a-z][a-z0-9]{1,6}")
 
 
 @dataclass
@@ -24,19 +24,26 @@ class Texts:
 
     def spool(self, folder: Path) -> str:
         """Write them as a source, which then is read, resumed and recognised like any other."""
-        path = folder / "texts.jsonl"
-        with path.open("w", encoding="utf-8", errors="replace") as lines:
-            for number, text in enumerate(self.texts, 1):
-                if text is None or isinstance(text, float) and text != text:
-                    text = ""  # an empty cell of a data frame
-                if not isinstance(text, str) or _looks_like_file(text):
-                    raise KbError(f"Item {number} is not a text. Give only texts, or only paths.")
-                lines.write(json.dumps({"text": text}, ensure_ascii=False) + "\n")
-        return str(path)
+        path, digest = folder / "texts", hashlib.sha256()
+        with path.open("wb") as lines:
+            for number, item in enumerate(self.texts, 1):
+                record = json.dumps({"text": _text(item, number)}, ensure_ascii=False)
+                line = f"{record}\n".encode(errors="replace")
+                digest.update(line)
+                lines.write(line)
+        # Named by their content, two batches of texts are not taken for versions of one file.
+        return str(path.replace(folder / f"texts-{digest.hexdigest()[:8]}.jsonl"))
 
 
-def _looks_like_file(text: str) -> bool:
-    return len(text) < 260 and bool(_PATH.fullmatch(text)) and os.path.isfile(text)  # noqa: PTH113
+def _text(item: object, number: int) -> str:
+    """A data frame's column may hold numbers, and its own marks for an empty cell."""
+    if isinstance(item, str):
+        if "." in item and _is_path(item) and os.path.isfile(item):  # noqa: PTH113 (any length)
+            raise KbError(f"Item {number} names a file. Give only texts, or only paths.")
+        return item
+    if item is None or isinstance(item, Number) or str(item) in ("<NA>", "NaT"):
+        return ""
+    raise KbError(f"Item {number} is a {type(item).__name__}. Give only texts, or only paths.")
 
 
 def _is_path(item: object) -> bool:
@@ -46,13 +53,16 @@ def _is_path(item: object) -> bool:
 
 
 def paths_or_documents(given: object) -> list[str] | Texts:
-    """Paths, if the first items all are; a missing "reports.csv" is then an error, not a text."""
+    """Paths, if all items look like them; a missing "reports.csv" is an error, not a text."""
     if isinstance(given, str | os.PathLike):
         given = [given]
     if not isinstance(given, Iterable) or hasattr(given, "columns") or isinstance(given, dict):
         raise KbError("Give paths or texts. Of a data frame, give the column that holds the text.")
-    items = iter(given)
-    first = list(islice(items, 20))
-    if first and all(map(_is_path, first)):
-        return [os.fspath(path) for path in chain(first, items)]
-    return Texts(chain(first, items))
+    items, paths = iter(given), []
+    for item in items:
+        if not _is_path(item):
+            return Texts(chain(paths, [item], items))
+        paths.append(item)
+    if not paths:
+        raise KbError("There is nothing to build from: no path and no text was given.")
+    return list(map(os.fspath, paths))

@@ -170,11 +170,12 @@ class Loader:
 def _survey(shard: str, shelf: Shelf, ids: np.ndarray, dedupe: bool) -> pl.DataFrame:
     """For each of a shard's statements, the little that decides whether it counts."""
     rows = shelf.read_frame(
-        shard, ["source", "document", "name", "digest"] + ["text", "cue_start"] * dedupe
+        shard, ["source", "document", "name", "digest", "kept"] + ["text", "cue_start"] * dedupe
     )
     return rows.select(
         "name",
         "digest",
+        "kept",
         *[WORDING] * dedupe,
         source_id=pl.Series(ids.take(rows["source"].to_numpy(), mode="clip")),
         opens_document=pl.col("document").is_first_distinct(),

@@ -5,6 +5,7 @@ import json
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import get_args
 
 from kb.builder.overlap import OnOverlap
 from kb.errors import KbError
@@ -32,6 +33,14 @@ class Settings:
     # A folder or URL that the cluster's workers and this machine all reach.
     storage: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.min_count < 1 or (self.max_evidence is not None and self.max_evidence < 1):
+            raise KbError("--min-count and --max-evidence must be 1 or more.")
+        if self.on_overlap not in get_args(OnOverlap):
+            raise KbError(f"on_overlap is one of: {', '.join(get_args(OnOverlap))}.")
+        if self.storage and not self.scheduler:
+            raise KbError("--storage is for a cluster's partial counts. Give --scheduler too.")
+
     def source_options(self) -> str:
         """The options that make the same bytes another source."""
         options = dataclasses.asdict(self.reading) | {"dedupe": self.dedupe}
@@ -39,8 +48,6 @@ class Settings:
 
     def recipe_for(self, path: Path | None) -> Recipe:
         """The recipe of the file to add to, if there is one, else the one asked for."""
-        if self.min_count < 1 or (self.max_evidence is not None and self.max_evidence < 1):
-            raise KbError("--min-count and --max-evidence must be 1 or more.")
         asked = make_recipe(self.preset, self.lexicon, self.analyzer)
         if path is None:
             return asked

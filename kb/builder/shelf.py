@@ -10,6 +10,8 @@ from typing import Any
 
 import polars as pl
 
+from kb.errors import KbError
+
 
 @dataclass(frozen=True)
 class Shelf:
@@ -21,7 +23,10 @@ class Shelf:
             return None
         from fsspec.core import url_to_fs  # 45 ms that a local build need not spend
 
-        return url_to_fs(f"{self.folder}/{name}")
+        try:
+            return url_to_fs(f"{self.folder}/{name}")
+        except (ValueError, ImportError) as error:
+            raise KbError(f"The address given with --storage cannot be used: {error}") from error
 
     def created(self) -> "Shelf":
         """The same shelf, ready for use, under a name that holds in any working folder."""

@@ -134,7 +134,7 @@ def _print_ranking(pairs: list[Pair], sides: list[str], json: bool) -> None:
     if json:
         return print_json(pairs)
     if not pairs:
-        return note("No pair to show.")
+        return note("No pair to show. With --where, check how the value is spelt in your table.")
     columns = [*sides, "count", "documents", "cs", "lift"]
     columns = [name for name in columns if getattr(pairs[0], name) is not None]
     headers = [{"cs": "CS", "lift": "× chance"}.get(name, name) for name in columns]

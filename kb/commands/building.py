@@ -1,5 +1,6 @@
 """kb build and kb extract."""
 
+import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -82,6 +83,7 @@ def build(
     from kb.builder.settings import Settings
     from kb.sources import ReadOptions
 
+    _let_ctrl_c_interrupt()
     started = time.perf_counter()
     settings = Settings(
         preset=preset,
@@ -131,6 +133,7 @@ def extract(
         tuple(text_column or ()), id_column, tuple(keep_column or ()), format, encoding
     )
     settings = Settings(preset, lexicon, analyzer, reading=reading, dedupe=dedupe, jobs=jobs)
+    _let_ctrl_c_interrupt()
     summary, out = Summary(), console()
     for statements in preview(paths, settings, summary):
         if json:
@@ -150,6 +153,12 @@ def extract(
     _print_remarks(summary)
     note(f"{counted(summary.statements, 'statement')} in {counted(summary.documents, 'document')}.")
     raise typer.Exit(bool(summary.failures))
+
+
+def _let_ctrl_c_interrupt() -> None:
+    """Importing Polars makes a read of stdin go on waiting after Ctrl-C."""
+    if hasattr(signal, "siginterrupt"):
+        signal.siginterrupt(signal.SIGINT, True)
 
 
 @contextmanager

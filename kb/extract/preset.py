@@ -138,6 +138,7 @@ def _settings(name: str) -> dict[str, Any]:
         raise KbError(f"{name} has the key 'name', which a preset cannot set. Remove it.")
     if base is None:
         return own
+    base = str(base).lower()
     if base not in BUNDLED:
         raise KbError(f"{name} extends '{base}'. It can extend {', '.join(BUNDLED)}.")
     merged = _settings(base)

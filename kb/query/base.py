@@ -46,7 +46,7 @@ class KnowledgeBase:
 
     def event(self, text: str) -> Event:
         """The event that a word or phrase names, in any case or inflection; else UnknownEvent."""
-        return events.resolve(self.db, text)
+        return events.resolve(self.db, str(text))
 
     @property
     def has_vectors(self) -> bool:
@@ -64,7 +64,7 @@ class KnowledgeBase:
 
         `where` narrows counts and evidence to documents with those values in their kept columns.
         """
-        self._check(limit, where)
+        limit = self._checked(limit, where)
         one, other = self.event(cause), self.event(effect)
         tally = evidence.tally(self.db, one, other, where)
         shown = {
@@ -103,7 +103,9 @@ class KnowledgeBase:
         where: Where | None = None,
     ) -> list[Evidence]:
         """A page of a pair's "asserted", "denied" or "prevented" statements."""
-        self._check(limit, where)
+        limit = self._checked(limit, where)
+        if polarity not in evidence.POLARITIES:
+            raise KbError(f"The polarity is one of: {', '.join(evidence.POLARITIES)}.")
         pair = self.event(cause), self.event(effect)
         return evidence.statements(self.db, *pair, polarity, limit, offset, where)
 
@@ -187,20 +189,27 @@ class KnowledgeBase:
             },
         )
 
-    def _check(self, limit: int, where: Where | None) -> None:
-        if not 0 <= limit < 2**63:
+    def _checked(self, limit: int, where: Where | None) -> int:
+        """The limit as SQLite takes it, if the question is one that this file can answer."""
+        if not hasattr(limit, "__index__") or not 0 <= limit < 2**63:
             raise KbError("The limit must be a whole number, 0 or more.")
+        if any(isinstance(value, list | tuple | set) for value in (where or {}).values()):
+            raise KbError("`where` takes one value for each column.")
         if where and self.about.evidence != "complete":
             raise KbError(
                 f"{self.path.name} does not hold all its evidence, so it cannot be narrowed by a "
                 "column. Use a file built with --keep-column and with its evidence."
             )
+        return int(limit)
 
     def _pair(self, cause: Event, effect: Event, where: Where | None) -> Pair:
         if where:
             counts = evidence.tally(self.db, cause, effect, where)["asserted"]
             return Pair(cause.text, effect.text, *counts, None, None, None, None)
-        sql = f"SELECT {rankings.COLUMNS} FROM pair_strengths WHERE multiword = 1 AND cause_id = ? AND effect_id = ?"
+        sql = (
+            f"SELECT {rankings.COLUMNS} FROM pair_strengths "
+            "WHERE multiword = 1 AND cause_id = ? AND effect_id = ?"
+        )
         row = self.db.execute(sql, (cause.id, effect.id)).fetchone()
         unseen = (None,) * 6 if self.about.min_count > 1 else (0, 0, 0.0, 0.0, 0.0, 0.0)
         return self._pair_of(row or (cause.text, effect.text, *unseen))
@@ -214,7 +223,7 @@ class KnowledgeBase:
     def _ranked(
         self, role: str | None, event: Event | None, limit: int, sort: str, where: Where | None
     ) -> list[Pair]:
-        self._check(limit, where)
+        limit = self._checked(limit, where)
         if not where:
             return list(map(self._pair_of, rankings.ranked(self.db, role, event, sort, limit)))
         if sort == "cs":

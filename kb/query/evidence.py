@@ -10,6 +10,7 @@ from kb.query.results import Event, Evidence
 
 Where = Mapping[str, str]
 CAUSE, EFFECT = 0, 1
+POLARITIES = ("asserted", "denied", "prevented")
 
 
 def kept_columns(db: sqlite3.Connection) -> list[str]:
@@ -79,7 +80,7 @@ def tally(
     found = {
         polarity: (n, documents) for polarity, n, documents in db.execute(sql, [*ids, *values])
     }
-    return dict.fromkeys(("asserted", "denied", "prevented"), (0, 0)) | found
+    return dict.fromkeys(POLARITIES, (0, 0)) | found
 
 
 def statements(

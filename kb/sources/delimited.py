@@ -50,7 +50,8 @@ def tables(stream: Stream, expected: Sequence[str] | None) -> Iterator[Table]:
     while len(records) <= (header or 0) + 1 and not stream.at_end:
         first += next(blocks)
         records, header = layout(separator)
-    is_narrow = header is None or len(records[header].cells) == 1
+    top = [] if header is None else records[header].cells
+    is_narrow = len(top) < 2 or top[-1].rstrip().endswith((".", "!"))  # or a sentence with commas
     if is_narrow and expected is not None and is_punctuation(stream.head, separator):
         separator = NO_SEPARATOR
         records, header = layout(separator)

@@ -12,7 +12,7 @@ from kb.sources.stream import Stream
 
 # A longer document is cut, in the second half of this many characters.
 LONGEST = 1 << 17
-WIDEST_WRAP = 160
+NARROWEST_WRAP, WIDEST_WRAP = 30, 160
 
 # Openings that lean on the sentence before.
 CONNECTIVE = (
@@ -48,12 +48,15 @@ def has_line_documents(head: str) -> bool:
     stops = [bool(ENDS_SENTENCE.search(line[-5:])) for line in lines]
     # Careful prose has capitals and full stops. Notes may have neither.
     is_prose = lines[0][:1].isupper() and (stops[-1] or sum(stops) > 3)
+    # Notes that are short, or have no sentence's end anywhere, were not wrapped by a program.
+    may_wrap = width >= NARROWEST_WRAP and bool(re.search(rf"[a-zA-Z]{STOP}(\s|$)", head))
+    is_prose |= bool(CAPITALIZED.match(lines[0])) and lines[1][:1].islower()
 
     def is_wrapped(line: str, following: str) -> bool:
         is_full = len(line) + len(following.partition(" ")[0]) >= 0.85 * width
         if is_prose:
             return is_full or following[:1].islower()
-        return is_full and not CAPITALIZED.match(following)
+        return is_full and may_wrap and not CAPITALIZED.match(following)
 
     breaks = zip(pairwise(lines), stops, strict=False)
     wraps = sum(is_wrapped(*pair) for pair, stop in breaks if all(pair) and not stop)

@@ -61,7 +61,9 @@ def is_knowledge_base(db: sqlite3.Connection) -> bool:
 def check(db: sqlite3.Connection, name: str) -> None:
     """Refuse a file unless it is ours, and its views compute what we say they do."""
     if not is_knowledge_base(db):
-        raise KbError(f"{name} is not a kb file. Name another file with --db.")
+        raise KbError(
+            f"{name} is not a kb file. Name one that `kb build` made, or a new one to build."
+        )
     version = db.execute("PRAGMA user_version").fetchone()[0]
     if version > FORMAT_VERSION:
         raise KbError(
@@ -96,7 +98,9 @@ def connect(path: Path) -> sqlite3.Connection:
     except sqlite3.DatabaseError as error:
         db.close()
         if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
-            raise KbError(f"{path} is not a kb file. Name another file with --db.") from error
+            raise KbError(
+                f"{path} is not a kb file. Name one that `kb build` made, or a new one to build."
+            ) from error
         if "no such function" in str(error):
             raise KbError("kb needs a Python whose SQLite is 3.35 or later, with math.") from error
         raise KbError(f"{path} is damaged ({error}). Get another copy of it.") from error
