@@ -92,9 +92,12 @@ def test_lambda_can_be_tried_without_writing_the_file(base):
         assert scorer.scores(*sides) == pytest.approx([expected])
 
 
-def test_frequent_words_are_skipped_in_a_large_file_only(base):
+def test_frequent_words_are_skipped_in_a_large_file_only(base, tmp_path):
     method = Method(skip_frequent=True)
     assert base.scoring.scorer(method).skipped == []
+    kb.build([f"The pump{n} caused the leak{n}." for n in range(100)], tmp_path / "varied.db")
+    with kb.open(tmp_path / "varied.db") as varied:
+        assert varied.info().events == 200 and varied.scoring.scorer(method).skipped == []
     with kb.open() as starter:
         skipped = starter.scoring.scorer(method).skipped
         assert len(skipped) == 10 and {"go", "make"} < set(skipped)

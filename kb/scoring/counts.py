@@ -14,6 +14,8 @@ from kb.scoring.sentences import Sentences
 FREQUENT_WORDS = 10
 # Where ten words hold more of the counts than this, they are the file's subject and no filler.
 _FILLER_SHARE = 0.1
+# A file with fewer counts than this, some thousands of statements, has no word to spare.
+_LARGE_TOTAL = 100_000
 
 
 class PairMean(Scorer):
@@ -30,9 +32,9 @@ class PairMean(Scorer):
             return []
         rows = self.engine.db.execute(
             "SELECT text, (as_cause_of_words + as_effect_of_words) / 2.0 / total AS share "
-            "FROM events, totals WHERE kind = 'word' AND NOT multiword AND total > 0 "
+            "FROM events, totals WHERE kind = 'word' AND NOT multiword AND total >= ? "
             "ORDER BY share DESC, text LIMIT ?",
-            (FREQUENT_WORDS,),
+            (_LARGE_TOTAL, FREQUENT_WORDS),
         )
         shares = dict(rows)
         return list(shares) if sum(shares.values()) <= _FILLER_SHARE else []
