@@ -9,7 +9,7 @@ import pytest
 from helpers import counts, reports, rows
 
 import kb
-from kb.store.exporting import spreadsheet_safe
+from kb.store.tables import spreadsheet_safe
 
 
 def change(path, script):

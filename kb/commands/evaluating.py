@@ -48,7 +48,7 @@ def evaluate(
     from kb.evaluate.plot import draw_lambda
     from kb.evaluate.systems import Exam
     from kb.evaluate.table import table_1
-    from kb.scoring.tables import check_output, write_table
+    from kb.store.tables import check_output, write_table
 
     chosen = Method(method, model)
     takes_lambda = chosen.scorer_class().takes_lambda

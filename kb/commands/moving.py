@@ -21,7 +21,9 @@ from kb.commands.terminal import counted, harmless, note
 
 
 def export(
-    out: Annotated[Path, typer.Argument(help="A .db, or a .csv, .tsv or .parquet of the pairs.")],
+    out: Annotated[
+        Path, typer.Argument(help="A .db, or a .csv, .tsv, .jsonl or .parquet of the pairs.")
+    ],
     min_count: Annotated[int, typer.Option(min=1, help="Leave out pairs seen less often.")] = 1,
     no_text: Annotated[
         bool,

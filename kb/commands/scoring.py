@@ -53,7 +53,8 @@ def score(
     if pairs is None or cause_text is not None:
         raise KbError("Give two texts, each in quotes, or else --pairs FILE and any --out.")
 
-    from kb.scoring.tables import as_lines, scored_table, write_table
+    from kb.scoring.tables import scored_table
+    from kb.store.tables import as_lines, write_table
 
     with open_for_reading(db) as base:
         columns = cause_column, effect_column

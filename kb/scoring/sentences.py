@@ -10,7 +10,7 @@ import polars as pl
 
 from kb.errors import KbError
 from kb.extract.extractor import Extractor
-from kb.store.lexicon import _kind, read_recipe
+from kb.store.lexicon import event_kind, read_recipe
 from kb.store.loading import frame, json_array
 
 # Every event of one text meets every event of the other, so the work grows with the square.
@@ -63,6 +63,6 @@ class SentenceReader:
             {"text": pl.String, "id": pl.UInt32},
             [json_array(distinct["text"])],
         )
-        described = distinct.with_columns(kind=_kind(self.extractor.recipe.preset))
+        described = distinct.with_columns(kind=event_kind(self.extractor.recipe.preset))
         described = described.join(known, on="text", how="left").rename({"text": "event"})
         return found.join(described, on="event", how="left", maintain_order="left")

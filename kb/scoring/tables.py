@@ -1,7 +1,7 @@
-"""Scoring a table of sentence pairs, a batch at a time, and writing the result."""
+"""Scoring a table of sentence pairs, a batch at a time."""
 
 import glob
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
@@ -11,12 +11,8 @@ from kb.scoring.engine import BATCH_ROWS, Engine
 from kb.scoring.methods import Method
 from kb.sources import find_column, read_table
 from kb.sources.formats import format_by_name
-from kb.sources.parquet import _as_text
 from kb.sources.stream import failing_as
-from kb.store.draft import drafting
-from kb.store.exporting import spreadsheet_safe
-
-SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
+from kb.store.tables import flat
 
 
 def _typed(path: str) -> pl.LazyFrame | None:
@@ -56,7 +52,7 @@ def scored_table(
     rows = None
     for rows in _batches(path, columns):
         names = [find_column(column, rows.columns, Path(path).name) for column in columns]
-        texts = (_flat(rows[name].to_frame()).to_series().cast(pl.String) for name in names)
+        texts = (flat(rows[name].to_frame()).to_series().cast(pl.String) for name in names)
         causes, effects = map(engine.sentences, texts)
         scores = engine.table(causes, effects, method)
         while set(scores.columns) & set(rows.columns):
@@ -64,45 +60,3 @@ def scored_table(
         yield rows.hstack(scores)
     if rows is None:
         raise KbError(f"{path} is empty. Give a table with the columns {' and '.join(columns)}.")
-
-
-def _flat(rows: pl.DataFrame) -> pl.DataFrame:
-    """Every cell but a number as text."""
-    return rows.select(
-        pl.nth(place) if kind.is_numeric() else _as_text(pl.nth(place), kind).alias(name)
-        for place, (name, kind) in enumerate(rows.schema.items())
-    )
-
-
-def check_output(path: Path, overwrite: bool) -> None:
-    if path.suffix.lower() not in SUFFIXES:
-        raise KbError(f"Cannot write {path}. End its name in one of {', '.join(SUFFIXES)}.")
-    if path.exists() and not overwrite:
-        raise KbError(f"{path} exists. Name another file, or add --overwrite.")
-
-
-def as_lines(batches: Iterable[pl.DataFrame], suffix: str) -> Iterator[str]:
-    """Each batch as the text of a .csv, .tsv or .jsonl file."""
-    for number, rows in enumerate(batches):
-        if suffix == ".jsonl":
-            yield rows.with_columns(pl.col(pl.Binary).bin.encode("hex")).write_ndjson()
-        else:
-            separator = "," if suffix == ".csv" else "\t"
-            safe = spreadsheet_safe(_flat(rows))
-            yield safe.write_csv(include_header=not number, separator=separator)
-
-
-def write_table(batches: Iterable[pl.DataFrame], path: Path, overwrite: bool = False) -> None:
-    """Write the format that the suffix names. The file appears only when it is complete."""
-    check_output(path, overwrite)
-    with drafting(path, blank=True) as draft:
-        with draft.copy.open("wb") as file:
-            if path.suffix.lower() == ".parquet":
-                pieces = []
-                for number, rows in enumerate(batches):
-                    pieces.append(draft.folder / f"rows-{number}.arrow")
-                    rows.write_ipc(pieces[-1])
-                pl.scan_ipc(pieces, glob=False).sink_parquet(file)
-            else:
-                file.writelines(map(str.encode, as_lines(batches, path.suffix.lower())))
-        draft.publish()

@@ -23,7 +23,7 @@ def _scan(stream: Stream) -> pl.LazyFrame:
     return pl.scan_parquet(location, glob=False, hive_partitioning=False)
 
 
-def _as_text(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
+def as_text(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
     if kind == pl.List(pl.String):
         return column.list.join("\n")
     if isinstance(kind, pl.Struct):
@@ -47,7 +47,7 @@ def tables(stream: Stream, expected: Sequence[str] | None) -> Iterator[Table]:
         scan = _scan(stream)
         height = scan.select(pl.len()).collect().item()
         cells = {
-            name: _as_text(pl.nth(place), kind).alias(name)
+            name: as_text(pl.nth(place), kind).alias(name)
             for place, (name, kind) in enumerate(scan.collect_schema().items())
         }
         sample = scan.head(SAMPLE_ROWS).collect().select(cells.values())

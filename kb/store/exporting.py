@@ -9,35 +9,22 @@ from pathlib import Path
 import polars as pl
 
 from kb.errors import KbError
-from kb.extract.preset import bundled_lines, load_preset, preset_from_json
+from kb.extract.preset import BUNDLED, bundled_lines, load_preset, preset_from_json
 from kb.extract.recipe import bundled_predicates
 from kb.extract.vocabulary import bundled_forms
 from kb.store.draft import Draft, drafting
 from kb.store.lexicon import refresh_word_forms
 from kb.store.loading import frame, frames, index_dropped, insert
 from kb.store.opening import About, connect
+from kb.store.tables import SUFFIXES, refuse_existing, write_table
 
-DATABASES, TABLES = (".db", ".sqlite", ".sqlite3"), (".csv", ".tsv", ".parquet")
+DATABASES = (".db", ".sqlite", ".sqlite3")
 _COLUMNS = (
     dict.fromkeys(("cause", "effect"), pl.String)
     | dict.fromkeys(("count", "documents"), pl.Int64)
     | dict.fromkeys(("necessity", "sufficiency", "cs"), pl.Float64)
 )
 _SENT = "IN (SELECT id FROM temp.sent)"
-
-
-def spreadsheet_safe(table: pl.DataFrame) -> pl.DataFrame:
-    """An apostrophe before each cell or header that a spreadsheet would run. Numbers stay."""
-
-    def defused(text: pl.Expr) -> pl.Expr:
-        formula = text.str.contains(r"^(\s*[=+\-@]|[\t\r])")
-        number = text.str.contains(r"^[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?$")
-        return pl.when(formula & ~number).then("'" + text).otherwise(text)
-
-    texts = [name for name, dtype in table.schema.items() if dtype == pl.String]
-    table = table.with_columns(defused(pl.nth(table.columns.index(n))).alias(n) for n in texts)
-    headers = pl.select(defused(pl.lit(pl.Series(table.columns, dtype=pl.String)))).to_series()
-    return table.rename(dict(zip(table.columns, headers, strict=True)))
 
 
 def export(
@@ -49,30 +36,31 @@ def export(
     overwrite: bool = False,
 ) -> int:
     """Write the copy that `out`'s suffix asks for, and return its number of pairs."""
-    if out.suffix.lower() not in DATABASES + TABLES:
-        raise KbError(f"Name the copy with one of the suffixes {', '.join(DATABASES + TABLES)}.")
+    if out.suffix.lower() not in DATABASES + SUFFIXES:
+        raise KbError(f"Name the copy with one of the suffixes {', '.join(DATABASES + SUFFIXES)}.")
     if out.exists() and out.samefile(source):
         raise KbError(f"{out} is the file being exported. Give the copy another name.")
-    with closing(connect(source)) as db, drafting(out, blank=True) as draft:
-        if out.exists() and not overwrite:
-            raise KbError(f"{out} exists. Give the copy another name, or add --overwrite.")
+    refuse_existing(out, overwrite)
+    with closing(connect(source)) as db:
         private = not text and not keep_terms
         events = frame(db, "SELECT id, text FROM events", {"id": pl.Int64, "text": pl.String})
         sent = events.filter(_bundled(pl.col("text"))) if private else events
-        if out.suffix.lower() in TABLES:
+        if out.suffix.lower() in SUFFIXES:
             _choose(db, sent)
-            return _write_table(db, draft, min_count, out.suffix.lower())
+            return write_table(_pairs(db, min_count), out, overwrite)
         about = About.of(db)
-        preset = (
-            load_preset(preset_from_json(about.preset).name).to_json() if private else about.preset
-        )
-        about = dataclasses.replace(
-            about,
-            preset=preset,
-            evidence=about.evidence if text else "none",
-            min_count=max(min_count, about.min_count),
-            terms_removed=about.terms_removed or len(sent) < len(events) or preset != about.preset,
-        )
+    base = preset_from_json(about.preset).name
+    preset = (
+        load_preset(base if base in BUNDLED else "standard").to_json() if private else about.preset
+    )
+    about = dataclasses.replace(
+        about,
+        preset=preset,
+        evidence=about.evidence if text else "none",
+        min_count=max(min_count, about.min_count),
+        terms_removed=about.terms_removed or len(sent) < len(events) or preset != about.preset,
+    )
+    with drafting(out, blank=True) as draft:
         _choose(draft.db, sent)
         return _write_database(source, draft, about, text, private)
 
@@ -147,22 +135,3 @@ def _pairs(db: sqlite3.Connection, min_count: int) -> Iterator[pl.DataFrame]:
     yield pl.DataFrame(schema=_COLUMNS)
     for rows in frames(db, sql, _COLUMNS, [min_count]):
         yield rows if complete else rows.with_columns(documents=pl.lit(None, pl.Int64))
-
-
-def _write_table(db: sqlite3.Connection, draft: Draft, min_count: int, suffix: str) -> int:
-    written, pieces = 0, []
-    with draft.copy.open("wb") as file:
-        for number, rows in enumerate(_pairs(db, min_count)):
-            written += len(rows)
-            if suffix == ".parquet":
-                pieces.append(draft.folder / f"pairs-{number}.arrow")
-                rows.write_ipc(pieces[-1])
-            else:
-                separator = "," if suffix == ".csv" else "\t"
-                spreadsheet_safe(rows).write_csv(
-                    file, include_header=not number, separator=separator
-                )
-        if pieces:
-            pl.scan_ipc(pieces, glob=False).sink_parquet(file)
-    draft.publish()
-    return written

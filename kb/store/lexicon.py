@@ -48,7 +48,7 @@ def require_whole_counts(about: About, name: object, action: str) -> None:
         )
 
 
-def _kind(preset: Preset) -> pl.Expr:
+def event_kind(preset: Preset) -> pl.Expr:
     plain = pl.col("text").str.strip_prefix("not ")
     return (
         pl.when(plain.str.contains(" ", literal=True))
@@ -70,7 +70,7 @@ def add_events(db: sqlite3.Connection, texts: pl.Series, preset: Preset) -> pl.D
             [known, *(frame(db, sql, EVENTS, [json_array(p.to_series())]) for p in parts)]
         )
     new = texts.to_frame("text").join(known, on="text", how="anti").sort("text")
-    new = new.with_row_index("id", last + 1).with_columns(kind=_kind(preset))
+    new = new.with_row_index("id", last + 1).with_columns(kind=event_kind(preset))
     insert(db, "events", new)
     add_word_forms(db, new["text"], preset)
     return pl.concat([known, new.cast(pl.Schema(EVENTS))])
