@@ -2,6 +2,7 @@
 
 python benchmarks/centre.py pruned.word2vec.txt en_core_web_md [MODEL...] \
     --4lang 4lang-2014-02-26 --placebos 20 --figure docs/images/causal-centre.png
+python benchmarks/centre.py trained.db --models-tried 27 --placebos 20
 """
 
 import argparse
@@ -31,6 +32,7 @@ def main() -> None:
     parser.add_argument("--pairs", help="a table of pairs to use instead of WordNet's")
     parser.add_argument("--placebos", type=int, default=0, help="needs NLTK's WordNet")
     parser.add_argument("--figure", type=Path, help="where to draw the first model")
+    parser.add_argument("--models-tried", type=int, default=1, help="counting other runs")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
 
@@ -39,9 +41,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         grid = write_spaces(options.fourlang, Path(folder)) if options.fourlang else []
         spaces = named + [place_pairs(path, pairs) for path in grid]
-    results = [find_centre(each, options.seed, models_tried=len(spaces)) for each in spaces]
+    tried = max(options.models_tried, len(spaces))
+    results = [find_centre(each, options.seed, models_tried=tried) for each in spaces]
 
-    print(f"{len(spaces)} models, {results[0].draws:,} draws of each control\n")
+    print(f"{tried} models, {results[0].draws:,} draws of each control\n")
     report_distances(results[: len(named)])
     report_tests(results)
     report_prediction(spaces)

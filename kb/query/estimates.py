@@ -73,7 +73,7 @@ def _nearest_pairs(
         SELECT {COLUMNS} FROM json_each(?) AS c CROSS JOIN json_each(?) AS e
         CROSS JOIN pair_strengths ON cause_id = c.key + 0 AND effect_id = e.key + 0
         WHERE multiword = 1 AND lift > 1 AND NOT ({_TRIVIAL})
-        ORDER BY c.value * e.value * count / (count + 0.3) * (1 - 1 / lift) DESC, cause, effect
+        ORDER BY c.value * e.value * count / (count + 0.5) * (1 - 1 / lift) DESC, cause, effect
         LIMIT {NEAREST}
     """
     return db.execute(sql, (json.dumps(causes), json.dumps(effects))).fetchall()

@@ -3,7 +3,6 @@
 The constants were chosen on e-CARE's even-numbered items. See docs/estimates.md.
 """
 
-from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
 
@@ -23,6 +22,8 @@ from kb.vectors.trained import Trained
 COUNTS_WEIGHT, LINKS_WEIGHT = 0.25, 0.2
 # An event with this share of all counts weighs half as much in its sentence as a rare one.
 _HALVING_SHARE = 1e-3
+# Every pair of events has a part in the score, and two long texts have millions.
+_MOST_PAIRS = 10_000
 
 
 class Blend(Scorer):
@@ -48,16 +49,20 @@ class Blend(Scorer):
 
     def pairs(self, cause: Sentences, effect: Sentences) -> list[EventPair]:
         """Each pair's part of the score. The parts add up to it."""
-        strengths: dict[tuple[str, str], float] = defaultdict(float)
-        if seen := self._counts.pairs(cause, effect):
-            scale = self._counted(cause, effect).item() / sum(pair.strength for pair in seen)
-            strengths.update({(pair.cause, pair.effect): scale * pair.strength for pair in seen})
         (causes, left), (effects, right) = self._terms(cause, 0), self._terms(effect, 1)
-        for (row, column), product in np.ndenumerate(left @ right.T):
-            if product:
-                strengths[causes[row], effects[column]] += float(product)
-        pairs = (EventPair(*pair, strength) for pair, strength in strengths.items())
-        return sorted(pairs, key=lambda pair: -pair.strength)
+        parts = causes.join(effects, how="cross", maintain_order="left_right").with_columns(
+            strength=pl.Series((left @ right.T).ravel(), dtype=pl.Float64)
+        )
+        if seen := self._counts.pairs(cause, effect):
+            counted = pl.DataFrame(seen).rename({"cause": "event", "effect": "event_right"})
+            share = pl.col("strength") / pl.col("strength").sum()
+            parts.vstack(
+                counted.with_columns(share * self._counted(cause, effect)[0]), in_place=True
+            )
+        parts = parts.group_by("event", "event_right", maintain_order=True).sum()
+        parts = parts.filter(pl.col("strength") != 0)
+        largest = parts.sort("strength", descending=True, maintain_order=True).head(_MOST_PAIRS)
+        return [EventPair(*row) for row in largest.rows()]
 
     def _counted(self, causes: Sentences, effects: Sentences) -> np.ndarray:
         return COUNTS_WEIGHT * np.log1p(self._counts.scores(causes, effects))
@@ -83,8 +88,8 @@ class Blend(Scorer):
         sums = np.stack([adder @ role for role in vectors])
         return self._scaled(sums, sums)
 
-    def _terms(self, sentence: Sentences, role: int) -> tuple[list[str], np.ndarray]:
+    def _terms(self, sentence: Sentences, role: int) -> tuple[pl.DataFrame, np.ndarray]:
         """One text's events, and what each adds to its vector."""
         events, rows, vectors = self._weighted(sentence)
         terms = vectors[role, rows]
-        return events["event"].to_list(), self._scaled(terms, terms.sum(axis=0))
+        return events.select("event"), self._scaled(terms, terms.sum(axis=0))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-# Past these, the rarest are left out, which keeps training within about 2 GB.
+# Past these, the rarest are left out, which keeps training to a gigabyte or two.
 MAX_EVENTS = 200_000
 MAX_PAIRS = 12_000_000
 
