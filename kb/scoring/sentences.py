@@ -41,9 +41,9 @@ class Sentences:
 class SentenceReader:
     """Finds events as the file's build did."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, extractor: Extractor | None = None) -> None:
         self._db = db
-        self.extractor = Extractor(read_recipe(db))
+        self.extractor = extractor or Extractor(read_recipe(db))
 
     def events(self, texts: pl.Series) -> pl.DataFrame:
         sizes = texts.str.len_bytes().to_numpy().astype(np.int64)

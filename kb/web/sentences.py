@@ -2,7 +2,6 @@
 
 import sqlite3
 from contextlib import suppress
-from copy import copy
 from functools import lru_cache
 from math import ceil, sqrt
 from threading import Lock, Thread
@@ -14,7 +13,7 @@ from kb.web.files import ServedFile
 from kb.web.visit import Visit
 
 if TYPE_CHECKING:
-    from kb.scoring.sentences import SentenceReader
+    from kb.extract.extractor import Extractor
 
 # The map has a cell for every pair of events, so it grows with the square of this.
 LONGEST = 500
@@ -23,12 +22,12 @@ _loading = Lock()
 
 
 @lru_cache(maxsize=4)
-def _load(file: ServedFile, version: tuple[int, ...]) -> "SentenceReader":
+def _load(file: ServedFile, version: tuple[int, ...]) -> "Extractor":
     with KnowledgeBase(file.path) as base:
-        return base.scoring.reader
+        return base.scoring.reader.extractor
 
 
-def _reader(file: ServedFile) -> "SentenceReader":
+def _extractor(file: ServedFile) -> "Extractor":
     """Making one takes longer than a page should, so it outlives the connection."""
     with _loading:
         return _load(file, file.version())
@@ -36,7 +35,7 @@ def _reader(file: ServedFile) -> "SentenceReader":
 
 def _prepare(file: ServedFile) -> None:
     with suppress(KbError, OSError, sqlite3.Error):  # scoring meets the same fault, and tells it
-        _reader(file)
+        _extractor(file)
 
 
 def page(visit: Visit) -> dict[str, Any]:
@@ -46,8 +45,10 @@ def page(visit: Visit) -> dict[str, Any]:
         return {"score": None, "longest": LONGEST}
     if max(len(cause), len(effect)) > LONGEST:
         raise KbError(f"A sentence here may have {LONGEST} characters. `kb score` takes more.")
-    base, reader = visit.base, copy(_reader(visit.file))
-    reader._db, base.scoring.reader = base.db, reader
+    from kb.scoring.sentences import SentenceReader
+
+    base = visit.base
+    base.scoring.reader = SentenceReader(base.db, _extractor(visit.file))
     score = base.score(cause, effect)
     strongest = max((pair.strength for pair in score.pairs), default=1)
     cells = {
