@@ -1,5 +1,6 @@
 -- A kb knowledge base. Any SQLite from 3.35 on, with its math functions, can read all of it.
 
+PRAGMA page_size = 8192;
 PRAGMA application_id = 1801610099; -- "kbcs"
 PRAGMA user_version = 1;            -- the format's version
 

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from itertools import product
 from pathlib import Path
+from typing import Annotated
 
 import polars as pl
 import typer
@@ -118,7 +119,24 @@ def measure(analyzer: str, sentences: list, verbs: list) -> dict[str, str]:
     return figures
 
 
-def main(semeval_train: Path, parseme_train: Path) -> None:
+def print_sample(path: Path, seed: int) -> None:
+    """100 asserted statements from the output of `kb extract --json`, to be read and judged."""
+    statements = pl.read_ndjson(path).filter(polarity="asserted").sample(100, seed=seed)
+    for number, row in enumerate(statements.rows(named=True), 1):
+        text = row["text"]
+        for slot in ("cause", "effect"):
+            text = text.replace(row[slot]["text"], f"[{slot[0].upper()} {row[slot]['text']}]", 1)
+        print(f"{number} <{row['cue']}> {text}")
+
+
+def main(
+    semeval_train: Path,
+    parseme_train: Path,
+    sample: Annotated[list[Path] | None, typer.Option(help="Extracted statements.")] = None,
+    seed: int = 2027,
+) -> None:
+    for path in sample or []:
+        print_sample(path, seed)
     gold = read_semeval(semeval_train), read_parseme(parseme_train)
     columns = [measure(analyzer, *gold) for analyzer in ANALYZERS]
     print_table(["", *ANALYZERS], ([name, *(c[name] for c in columns)] for name in columns[0]))

@@ -116,9 +116,7 @@ def features(folder: Path, wiki: Path, books: Path, gold: Path) -> None:
     start = run(*PYTHON_START, repeats=21).seconds
     with kb.open() as starter:
         query = run(KB, "query", "tired", "give up", "--db", starter.path, repeats=21).seconds
-    print(
-        f"\nPython starts in {start * 1000:.0f} ms; a query on the starter takes {query / start:.2f}×."
-    )
+    print(f"\nPython starts in {start * 1000:.0f} ms; a starter query takes {query / start:.2f}×.")
     pl.read_ndjson(books)["text"].str.join("\n\n").str.slice(0, 10**6).to_frame().write_ndjson(
         folder / "more.jsonl"
     )

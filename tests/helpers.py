@@ -68,11 +68,14 @@ def rows(path, sql):
 def counts(path):
     """Everything counted in a file, free of ids."""
     queries = {
-        "pairs": "SELECT multiword, cause, effect, count, documents, round(cs, 9) FROM pair_strengths",
-        "events": "SELECT text, kind, as_cause, as_effect, as_cause_of_words, as_effect_of_words FROM events",
+        "pairs": "SELECT multiword, cause, effect, count, documents, round(cs, 9) "
+        "FROM pair_strengths",
+        "events": "SELECT text, kind, as_cause, as_effect, as_cause_of_words, as_effect_of_words "
+        "FROM events",
         "totals": "SELECT * FROM totals",
         "forms": "SELECT * FROM word_forms",
-        "frequent": "SELECT cause, effect FROM frequent_pairs JOIN pair_strengths USING (cause_id, effect_id)",
+        "frequent": "SELECT cause, effect FROM frequent_pairs "
+        "JOIN pair_strengths USING (cause_id, effect_id)",
         "evidence": "SELECT e.text, role, s.text, polarity FROM statement_events "
         "JOIN events AS e ON e.id = event_id JOIN statements AS s ON s.id = statement_id",
     }

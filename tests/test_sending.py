@@ -38,7 +38,8 @@ def test_pruning_changes_no_surviving_cs(cli):
 def test_no_text_leaves_nothing_private(cli, tmp_path, suffix):
     (tmp_path / "own.toml").write_text('phrases = ["project falcon"]\naliases = {qzx = "pump"}')
     (tmp_path / "whistleblower.csv").write_text(
-        "id,branchoffice,text\nCASE-77,Utopia,Zorblax and project falcon rust caused the QZX leak.\n"
+        "id,branchoffice,text\n"
+        "CASE-77,Utopia,Zorblax and project falcon rust caused the QZX leak.\n"
     )
     cli("build", "whistleblower.csv", "--keep-column", "branchoffice", "--preset", "own.toml")
     change("kb.db", "CREATE TABLE notes AS SELECT text FROM statements")

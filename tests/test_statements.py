@@ -88,11 +88,9 @@ def test_evidence_from_an_endless_sentence_stays_short():
     assert max(len(row["text"]) for row in found) < 1000
 
 
-PIECES = st.sampled_from(
-    "because caused by so that the not rain pump failed gave up it this , . ; ? ( ) \" ' - : "
-    "due to cause of is was Dr. p.m. 2.5 é 😀 if then and which".split()
-    + ["\n", "\n\n", "'s", "\u0301", "\x00"]
-)
+WORDS = "because caused by so that the not rain pump failed gave up it this due to cause of is was"
+OTHERS = "if then and which whether rather than Dr. p.m. 2.5 é 😀 's , . ; ? ( ) \" ' - :"
+PIECES = st.sampled_from([*WORDS.split(), *OTHERS.split(), "\n", "\n\n", "\u0301", "\x00"])
 TEXTS = st.lists(PIECES, max_size=25).map(" ".join) | st.text(max_size=30)
 
 

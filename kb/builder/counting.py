@@ -6,6 +6,7 @@ worker ever holds all pairs.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from threading import Lock
 
 import numpy as np
 import polars as pl
@@ -153,7 +154,7 @@ class Tally:
     """The steps in order: `event_texts`, `count`, then `pairs` and `postings`."""
 
     def __init__(self, shares: list[Share], shelf: Shelf, workers: Workers) -> None:
-        self._shelf, self._workers = shelf, workers
+        self._shelf, self._workers, self._waiting = shelf, workers, Lock()
         census = pl.DataFrame(schema={"text": pl.String, "load": pl.Int64})
         pending, sizes = [], []
         tasks = [shares[start : start + 16] for start in range(0, len(shares), 16)]
@@ -181,7 +182,8 @@ class Tally:
         self._offsets: list[tuple[np.ndarray, np.ndarray]] = []
 
     def _ranges(self, kind: str) -> Iterator[pl.DataFrame]:
-        self._offsets += self._counting
+        with self._waiting:  # pairs and postings are asked for from two threads
+            self._offsets += self._counting
         offsets = np.array([both[kind == "postings"] for both in self._offsets]).T.tolist()
         tasks = [list(zip(*ends, strict=True)) for ends in zip(offsets, offsets[1:], strict=False)]
         return self._workers.map(_sum_range, tasks, shelf=self._shelf, kind=kind)

@@ -58,7 +58,8 @@ def paths_or_documents(given: object) -> list[str] | Texts:
         given = [given]
     if not isinstance(given, Iterable) or hasattr(given, "columns") or isinstance(given, dict):
         raise KbError("Give paths or texts. Of a data frame, give the column that holds the text.")
-    items, paths = iter(given), []
+    items = iter(given)
+    paths: list[str | os.PathLike[str]] = []
     for item in items:
         if not _is_path(item):
             return Texts(chain(paths, [item], items))

@@ -5,7 +5,12 @@ import math
 import sqlite3
 import uuid
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+from threading import Event
 
 import numpy as np
 import polars as pl
@@ -18,10 +23,10 @@ from kb.builder.workers import Workers
 from kb.errors import KbError
 from kb.extract.preset import Preset
 from kb.store.counts import add_pairs, refresh_frequent_pairs
-from kb.store.draft import Draft
+from kb.store.draft import Draft, scratch_connection
 from kb.store.lexicon import add_events, refresh_word_forms
 from kb.store.loading import frames, insert, json_array
-from kb.store.opening import About
+from kb.store.opening import About, create_schema
 
 _OFFSETS = [f"{part}_{side}" for part in ("cause", "cue", "effect") for side in ("start", "end")]
 _STORED = (
@@ -117,14 +122,44 @@ class Loader:
         tally = Tally(shares, self.shelf, self.workers)
         events = add_events(db, tally.event_texts, self.preset)
         tally.count(events)
-        for share in shares:
-            _insert_evidence(db, share.read(self.shelf), source_ids, about.evidence != "none")
-        for postings in tally.postings():
-            insert(db, "statement_events", postings)
-        pairs = tally.pairs()
-        if about.evidence != "complete":
-            pairs = (chunk.with_columns(documents=0) for chunk in pairs)
-        add_pairs(db, pairs, events, tally.size, about.min_count)
+        # SQLite writes a file on one core, so the evidence goes into a second file meanwhile.
+        side, stop = self.draft.folder / "evidence.db", Event()
+        with ThreadPoolExecutor(1) as thread:
+            evidence = thread.submit(
+                self._write_evidence, side, shares, source_ids, tally, about, stop
+            )
+            try:
+                pairs = tally.pairs()
+                if about.evidence != "complete":
+                    pairs = (chunk.with_columns(documents=0) for chunk in pairs)
+                add_pairs(db, pairs, events, tally.size, about.min_count)
+                evidence.result()
+            finally:
+                stop.set()
+        db.execute("ATTACH ? AS side", (side.as_uri(),))
+        for table in ("documents", "statements", "statement_events"):
+            db.execute(f"INSERT INTO main.{table} SELECT * FROM side.{table}")
+        db.commit()
+        db.execute("DETACH side")
+        side.unlink()
+
+    def _write_evidence(
+        self,
+        path: Path,
+        shares: list[Share],
+        source_ids: np.ndarray,
+        tally: Tally,
+        about: About,
+        stop: Event,
+    ) -> None:
+        path.unlink(missing_ok=True)
+        with closing(scratch_connection(path)) as db:
+            create_schema(db)
+            for share in takewhile(lambda _: not stop.is_set(), shares):
+                _insert_evidence(db, share.read(self.shelf), source_ids, about.evidence != "none")
+            for postings in takewhile(lambda _: not stop.is_set(), tally.postings()):
+                insert(db, "statement_events", postings)
+            db.commit()
 
     def remove(self, source_ids: set[int]) -> None:
         """Subtract the sources' stored events, and leave nothing of them in the file's bytes."""

@@ -76,7 +76,7 @@ def bundles(feeds: Iterable[Feed], readings: dict[int, Reading]) -> Iterator[Bun
                 members.append((source, key, number, count))
                 text_size += int(batch.documents["text"].estimated_size())
                 stored_size += batch.size
-                if text_size >= BATCH_BYTES / 2:
+                if text_size >= 1.5 * BATCH_BYTES:
                     yield bundle()
                     frames, members, text_size, stored_size = [], [], 0, 0
         except KbError as error:

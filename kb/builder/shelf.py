@@ -4,7 +4,7 @@ import io
 import shutil
 import uuid
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,18 @@ import polars as pl
 
 from kb.errors import KbError
 
+_FRAMES_HELD = 32
+
 
 @dataclass(frozen=True)
 class Shelf:
     # A local path, or a URL that fsspec opens.
     folder: str
+    # The first frames also stay in memory, which spares a small build reading them four times.
+    _held: dict[str, pl.DataFrame] = field(default_factory=dict, compare=False, repr=False)
+
+    def __reduce__(self) -> tuple:
+        return Shelf, (self.folder,)
 
     def _remote(self, name: str = "") -> tuple[Any, str] | None:
         if "://" not in self.folder:
@@ -58,12 +65,16 @@ class Shelf:
         buffer = io.BytesIO()
         frame.write_ipc(buffer)
         self.write(name, buffer.getbuffer())
+        if name in self._held or len(self._held) < _FRAMES_HELD:
+            self._held[name] = frame
 
     def read_frame(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        if name in self._held:
+            return self._held[name][columns] if columns else self._held[name]
         if self._remote():
             return pl.read_ipc(self.read(name), columns=columns)
-        with Path(self.folder, name).open("rb") as file:
-            return pl.read_ipc(file, columns=columns)
+        scan = pl.scan_ipc(Path(self.folder, name), glob=False, hive_partitioning=False)
+        return scan.select(columns or pl.all()).collect()
 
     def holds_frame(self, name: str) -> bool:
         """False also for one that a power cut left incomplete."""

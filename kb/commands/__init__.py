@@ -1,5 +1,7 @@
 """The command line: thin Typer functions over the library."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -57,6 +59,7 @@ def create_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # a last sweep of every object would add a tenth to a query
     # Only the command that was asked for is loaded, so a query starts as fast as Typer does.
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     for stream in (sys.stdout, sys.stderr):

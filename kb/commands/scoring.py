@@ -8,8 +8,9 @@ import typer
 
 from kb.commands.asking import Limit
 from kb.commands.options import Db, Json, open_for_reading
-from kb.commands.terminal import cell, harmless, print_json, print_table
+from kb.commands.terminal import cell, harmless, note, print_json, print_table
 from kb.errors import KbError
+from kb.query.base import KnowledgeBase
 from kb.query.results import Score, SentenceEvent
 from kb.scoring.methods import METHODS, Method
 
@@ -48,6 +49,7 @@ def score(
     """
     if pairs is None and not out and cause_text is not None and effect_text is not None:
         with open_for_reading(db) as base:
+            _note_stale_vectors(base, method)
             result = base.score(cause_text, effect_text, method, model)
         return print_json(result) if json else _print_score(result, limit)
     if pairs is None or cause_text is not None:
@@ -57,14 +59,24 @@ def score(
     from kb.store.tables import as_lines, write_table
 
     with open_for_reading(db) as base:
+        _note_stale_vectors(base, method)
         columns = cause_column, effect_column
         batches = scored_table(base.scoring, pairs, Method(method, model), columns)
         if out:
-            return write_table(batches, out, overwrite)
+            write_table(batches, out, overwrite)
+            return
         for text in as_lines(batches, ".jsonl" if json else ".csv"):
             if sys.stdout.isatty():
                 text = "\n".join(map(harmless, text.split("\n")))
             sys.stdout.buffer.write(text.encode())
+
+
+def _note_stale_vectors(base: KnowledgeBase, method: str) -> None:
+    if (
+        method == "blend"
+        and base.db.execute("SELECT 1 FROM vector_training WHERE stale").fetchone()
+    ):
+        note("The vectors are older than the counts. Renew them with `kb vectors train`.")
 
 
 def _events(events: list[SentenceEvent]) -> str:

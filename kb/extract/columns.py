@@ -1,5 +1,7 @@
 """What a loop over tokens would do, done on whole arrays."""
 
+from functools import cached_property
+
 import numpy as np
 
 # An odd constant with well-mixed bits: multiplying by it spreads small numbers over 64 bits.
@@ -7,25 +9,50 @@ MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Places:
-    """The places where a mask is true, for asking which is nearest."""
+    """The places where a mask is true, for asking which is nearest.
+
+    The mask is kept as bits, 32 to a word: listing the places would cost three times as much.
+    """
 
     def __init__(self, mask: np.ndarray) -> None:
-        self._places, self._end = np.flatnonzero(mask), len(mask) - 3
-        if not len(self._places):
-            self._places = np.array([-1])
+        packed = np.zeros((len(mask) // 32 + 2) * 4, np.uint8)
+        packed[: (len(mask) + 7) // 8] = np.packbits(mask, bitorder="little")
+        self._words, self._end = packed.view("<u4").astype(np.int64), len(mask) - 3
+
+    @cached_property
+    def _next_filled(self) -> np.ndarray:
+        """For each word, the first later one with a bit set, else the last."""
+        later = np.where(
+            self._words[:0:-1], np.arange(len(self._words))[:0:-1], len(self._words) - 1
+        )
+        return np.minimum.accumulate(later)[::-1]
+
+    @cached_property
+    def _last_filled(self) -> np.ndarray:
+        """For each word, the last earlier one with a bit set, else the empty one at the end."""
+        earlier = np.where(self._words[:-1], np.arange(len(self._words) - 1), -1)
+        return np.append(-1, np.maximum.accumulate(earlier))
 
     def next(self, at: np.ndarray) -> np.ndarray:
         """The first place at or after each given one, else one near the mask's end.
 
         A row of tokens ends in edges, so that one has two more after it.
         """
-        found = self._places.take(self._places.searchsorted(at), mode="clip")
-        return np.where(found >= at, found, self._end)
+        at = np.maximum(at, 0)
+        word = at >> 5
+        bits = self._words.take(word, mode="clip") & -1 << (at & 31)
+        word = np.where(bits, word, self._next_filled.take(word, mode="clip"))
+        bits = np.where(bits, bits, self._words.take(word))
+        return np.where(bits, (word << 5) + np.bitwise_count((bits & -bits) - 1), self._end)
 
     def last(self, at: np.ndarray) -> np.ndarray:
         """The last place at or before each given one, else 0."""
-        found = self._places.take(self._places.searchsorted(at, "right") - 1, mode="clip")
-        return found * ((found <= at) & (found > 0))
+        at = np.maximum(at, 0)
+        word = at >> 5
+        bits = self._words.take(word) & (2 << (at & 31)) - 1
+        word = np.where(bits, word, self._last_filled.take(word))
+        bits = np.where(bits, bits, self._words.take(word))
+        return np.maximum((word << 5) + np.frexp(bits)[1] - 1, 0)
 
     def within(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         return self.next(start) < end

@@ -1,5 +1,6 @@
 """Finding the few sentences that may hold a cue, without cutting the rest into words."""
 
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,10 +23,12 @@ class Passages:
 
     @classmethod
     def of(cls, texts: pl.Series, document: np.ndarray) -> "Passages":
-        # Composed, an accented letter is one character, as the tokenizer expects.
-        texts = texts.str.normalize("NFC")
-        sizes = texts.str.len_chars().to_numpy().astype(np.int64) + len(PARAGRAPH_BREAK)
         text = texts.str.join(PARAGRAPH_BREAK).item() + PARAGRAPH_BREAK
+        # Composed, an accented letter is one character, as the tokenizer expects.
+        if not unicodedata.is_normalized("NFC", text):
+            texts = texts.str.normalize("NFC")
+            text = texts.str.join(PARAGRAPH_BREAK).item() + PARAGRAPH_BREAK
+        sizes = texts.str.len_chars().to_numpy().astype(np.int64) + len(PARAGRAPH_BREAK)
         return cls(text, np.cumsum(sizes) - sizes, document)
 
     def documents_at(self, offsets: np.ndarray) -> np.ndarray:
@@ -87,13 +90,11 @@ class PassageFinder:
             return places.select(sliced.cast(pl.String)).to_series()
 
         found = np.unique(np.searchsorted(breaks, hits, side="right") - 1)
-        sentences = stretches(found, found)
         wanted, linked = np.zeros((2, len(breaks)), bool)
-        wanted[found] = sentences.str.contains(triggers.whole)
+        wanted[found] = True
         if triggers.linking:
-            inside_paragraph = codes[breaks[found] - 1] == ord(".")
-            linking = sentences.str.contains(triggers.linking).to_numpy()
-            linked[found] = linking & inside_paragraph & wanted[found]
+            found = found[codes[breaks[found] - 1] == ord(".")]  # not the first of a paragraph
+            linked[found] = stretches(found, found).str.contains(triggers.linking)
             wanted |= following(linked)
         first, last = np.flatnonzero(wanted & ~linked), np.flatnonzero(wanted & ~following(linked))
         # A passage may open with the last byte of the break before its document.

@@ -5,14 +5,16 @@ letters and digits, so a cue is never run as a pattern.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 
-from kb.extract.preset import Cues, Preset, grammar
-from kb.extract.templates import Template
+from kb.extract.preset import Preset, grammar
 
-# ASCII classes keep the automaton small. The one other space that text often holds is added.
-_FLAGS, _EDGE, _SPACE = "(?is)", r"(?-u:\b)", r"[\x00- \xa0]"
+# ASCII classes keep the automaton small; \xa0 is the no-break space.
+_EDGE, _SPACE = r"(?-u:\b)", r"[\x00- \xa0]"
 _VISIBLE = r"[^\x00- \xa0]"
 
 
@@ -20,30 +22,24 @@ _VISIBLE = r"[^\x00- \xa0]"
 class Triggers:
     # Finds every cue's anchor in running text.
     anchor: str
-    # Holds of a sentence that has all the words of some cue.
-    whole: str
     # Holds of a sentence that may need the one before it.
     linking: str | None
 
     @classmethod
     def of(cls, preset: Preset) -> "Triggers":
-        anchors = [_anchor(template, cues, preset) for template, cues in preset.templates]
-        rules = list(zip(anchors, preset.templates, strict=True))
-        whole = [anchor + _rest(template, cues, preset) for anchor, (template, cues) in rules]
-        pointing = rf"^\W*(?:\w+\W+)?{_any_of(grammar()['anaphors'])}{_EDGE}"
-        linking = [pointing, *(anchor for anchor, (_, cues) in rules if cues.links)]
-        patterns = (_FLAGS + "|".join(dict.fromkeys(some)) for some in (anchors, whole, linking))
-        return cls(next(patterns), next(patterns), None if preset.literal else next(patterns))
-
-
-def _any_of(phrases: Iterable[str]) -> str:
-    patterns = set()
-    for phrase in phrases:
-        # The tokenizer folds apostrophes and dashes, so any mark may stand for one.
-        words = re.findall(r"[a-z0-9]+|[^a-z0-9\s]", phrase.strip(", ") or phrase)
-        escaped = (word if word.isalnum() and word.isascii() else _VISIBLE for word in words)
-        patterns.add(f"{_SPACE}*".join(escaped))
-    return f"(?:{'|'.join(sorted(patterns, reverse=True))})"
+        # For each list of words that must stand before a cue, the cues. Most need none.
+        phrases: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        linking = []
+        for template, cues in preset.templates:
+            # The words beside a cue spare the many other uses of "from" or "make".
+            after = [] if cues.noun else _spelt_out(cues.after, preset)
+            before = _spelt_out(cues.before, preset) or [""]
+            phrases[tuple(after)] += [f"{a} {word}" for a in template.anchors for word in before]
+            linking += template.anchors * cues.links
+        anchor = "|".join(_preceded(after) + _any_of(some) for after, some in phrases.items())
+        pointing = rf"^\W*(?:\w+\W+)?{_any_of(grammar()['anaphors'])}"
+        link = "|".join([f"(?i){pointing}", *([_any_of(linking)] if linking else [])])
+        return cls(f"(?i){anchor}", None if preset.literal else link)
 
 
 def _spelt_out(guard: list[str], preset: Preset) -> list[str]:
@@ -52,26 +48,34 @@ def _spelt_out(guard: list[str], preset: Preset) -> list[str]:
     return words if all(word.isalpha() and word.islower() for word in words) else []
 
 
-def _anchor(template: Template, cues: Cues, preset: Preset) -> str:
-    """With the words that must stand beside it, which spares the many uses of "from" or "make"."""
-    pattern = _any_of(template.anchors)
-    if not cues.noun and (after := _spelt_out(cues.after, preset)):
-        plurals = [word.removesuffix("y") + "ies" for word in after if word.endswith("y")]
-        pattern = f"{_any_of(after + plurals)}(?:e?s)?{_SPACE}+{pattern}"
-    if before := _spelt_out(cues.before, preset):
-        pattern = f"{pattern}{_SPACE}+{_any_of(before)}"
-    start = all(re.match(r"[, ]*[a-z0-9]", anchor) for anchor in template.anchors)
-    end = all(re.search(r"[a-z0-9][, ]*$", anchor) for anchor in template.anchors)
-    return _EDGE * start + pattern + _EDGE * end
+def _preceded(words: tuple[str, ...]) -> str:
+    """Any of the words or their plurals, and a space."""
+    stems = [word.removesuffix("y") + "ie" if word.endswith("y") else word + "e" for word in words]
+    plurals = [stem + "s" for stem in (*words, *stems)]
+    return f"{_any_of([*words, *plurals])}{_SPACE}+" if words else ""
 
 
-def _rest(template: Template, cues: Cues, preset: Preset) -> str:
-    """What must come later in the sentence."""
-    if template.trailing:
-        return ""
-    if dividers := _spelt_out(template.dividers, preset):
-        near = cues.within < 10 and not preset.literal
-        gap = f"(?:{_VISIBLE}*{_SPACE}+){{0,{max(cues.within, 0) + 1}}}" if near else ".*"
-        return f"{gap}{_EDGE}{_any_of(dividers)}{_EDGE}"
-    objects = _spelt_out(cues.object, preset)
-    return f".*{_any_of(word.removesuffix('y') or word for word in objects)}" if objects else ""
+def _steps(phrase: str) -> tuple[str, ...]:
+    """The pieces of the pattern for one phrase."""
+    words = re.findall(r"[a-z0-9]+|[^a-z0-9\s]", phrase.strip(", ") or phrase.strip())
+    is_word = [word.isalnum() and word.isascii() for word in words]
+    steps = [_EDGE] * is_word[0]
+    for place, word in enumerate(words):
+        if place:
+            steps.append(_SPACE + ("+" if is_word[place - 1] and is_word[place] else "*"))
+        # The tokenizer folds apostrophes and dashes, so any mark may stand for one.
+        steps += word if is_word[place] else [_VISIBLE]
+    return (*steps, *[_EDGE] * is_word[-1])
+
+
+def _any_of(phrases: Iterable[str]) -> str:
+    return _trie(sorted(set(map(_steps, phrases))), 0)
+
+
+def _trie(phrases: list[tuple[str, ...]], depth: int) -> str:
+    """With shared beginnings written once, the search runs twice as fast."""
+    if len(phrases) == 1 or len(phrases[0]) == depth:
+        return "".join(phrases[0][depth:])
+    groups = groupby(phrases, itemgetter(depth))
+    branches = [step + _trie(list(group), depth + 1) for step, group in groups]
+    return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"

@@ -112,7 +112,7 @@ class KnowledgeBase:
     def causes(
         self, event: str, limit: int = 20, sort: str = "strength", where: Where | None = None
     ) -> list[Pair]:
-        """What leads to the event. `sort` is "strength", "cs" or "count"; `where` sorts by count."""
+        """What leads to the event. `sort` is "strength", "cs" or "count"."""
         return self._ranked("effect", self.event(event), limit, sort, where)
 
     def effects(

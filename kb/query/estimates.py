@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kb.query.rankings import _TRIVIAL, COLUMNS
+from kb.query.rankings import COLUMNS, TRIVIAL
 from kb.query.results import Estimate, Event, Pair
 from kb.vectors.calibration import Side, direction_features, lift_features
 from kb.vectors.trained import Trained, unit
@@ -72,7 +72,7 @@ def _nearest_pairs(
     sql = f"""
         SELECT {COLUMNS} FROM json_each(?) AS c CROSS JOIN json_each(?) AS e
         CROSS JOIN pair_strengths ON cause_id = c.key + 0 AND effect_id = e.key + 0
-        WHERE multiword = 1 AND lift > 1 AND NOT ({_TRIVIAL})
+        WHERE multiword = 1 AND lift > 1 AND NOT ({TRIVIAL})
         ORDER BY c.value * e.value * count / (count + 0.5) * (1 - 1 / lift) DESC, cause, effect
         LIMIT {NEAREST}
     """

@@ -98,11 +98,10 @@ def statements(
         f"cue_start, cue_end, effect_start, effect_end, kept {meeting} AND polarity = ? "
         f"AND {condition} ORDER BY one.statement_id LIMIT ? OFFSET ?"
     )
+    rows = db.execute(sql, [*ids, polarity, *values, limit, offset])
     return [
-        Evidence(
-            *row[:5], bool(row[5]), row[6:8], row[8:10], row[10:12], json.loads(row[12] or "{}")
-        )
-        for row in db.execute(sql, [*ids, polarity, *values, limit, offset])
+        Evidence(text, source, name, cue, kind, bool(hedged), *_spans(at), json.loads(kept or "{}"))
+        for text, source, name, cue, kind, hedged, *at, kept in rows
     ]
 
 
@@ -118,3 +117,8 @@ def saved_sql() -> str:
         "FROM statements AS s\nJOIN documents AS d ON d.id = s.document_id\n"
         f"JOIN sources ON sources.id = d.source_id\nWHERE s.id IN (\n{lists})\nORDER BY s.id"
     )
+
+
+def _spans(offsets: list[int]) -> tuple[tuple[int, int], tuple[int, int], tuple[int, int]]:
+    cause, cue, effect = zip(offsets[::2], offsets[1::2], strict=True)
+    return cause, cue, effect

@@ -14,14 +14,14 @@ SORTS = ("strength", "cs", "count")
 # picks among thousands of pairs, so at the usual 95% it still begins with flukes seen twice.
 _STRENGTH = "cs * pow(1 - 0.98 / sqrt(count), 4)"
 # Pairs that say nothing: "rain → rain", "heart attack → heart", and those with a bare "up".
-_TRIVIAL = (
+TRIVIAL = (
     "instr(' ' || cause || ' ', ' ' || effect || ' ') "
     "OR instr(' ' || effect || ' ', ' ' || cause || ' ') "
     "OR cause_kind = 'particle' OR effect_kind = 'particle'"
 )
 _ORDERS = {"strength": f"{_STRENGTH} DESC", "cs": "cs DESC", "count": "count DESC, cs DESC"}
 # Each tier is asked only while rows are wanting, which mostly spares the many pairs seen once.
-_TIERS = (f"count > 1 AND NOT ({_TRIVIAL})", f"count = 1 AND NOT ({_TRIVIAL})", f"({_TRIVIAL})")
+_TIERS = (f"count > 1 AND NOT ({TRIVIAL})", f"count = 1 AND NOT ({TRIVIAL})", f"({TRIVIAL})")
 _FREQUENT = "(cause_id, effect_id) IN (SELECT cause_id, effect_id FROM frequent_pairs)"
 _KINDS = (
     "(SELECT kind FROM events WHERE text = cause) AS cause_kind, "
@@ -62,7 +62,7 @@ def weight(db: sqlite3.Connection, pair: Pair, sort: str) -> float:
     """The number by which a ranking placed the pair, or 0 for a pair that says nothing."""
     measure = {"strength": _STRENGTH, "cs": "cs", "count": "count"}[sort]
     given = "SELECT :cause AS cause, :effect AS effect, :count AS count, :cs AS cs"
-    sql = f"SELECT iif({_TRIVIAL}, 0, {measure}) FROM (SELECT *, {_KINDS} FROM ({given}))"
+    sql = f"SELECT iif({TRIVIAL}, 0, {measure}) FROM (SELECT *, {_KINDS} FROM ({given}))"
     return db.execute(sql, vars(pair)).fetchone()[0]
 
 
@@ -116,7 +116,7 @@ def ranked_where(
                 GROUP BY 1, 2
             )
         )
-        ORDER BY {_TRIVIAL}, count DESC, documents DESC, cause, effect LIMIT ?
+        ORDER BY {TRIVIAL}, count DESC, documents DESC, cause, effect LIMIT ?
     """
     return db.execute(sql, [*chosen, *values, limit]).fetchall()
 
@@ -145,5 +145,5 @@ def saved_sql(role: str | None) -> str:
     return (
         "SELECT cause, effect, count, cs, necessity, sufficiency, lift\nFROM pair_strengths\n"
         f"WHERE multiword = 1 AND {scope}\n"
-        f"ORDER BY\n    {_TRIVIAL},\n    count = 1,\n    {_STRENGTH} DESC, cause, effect\nLIMIT 200"
+        f"ORDER BY\n    {TRIVIAL},\n    count = 1,\n    {_STRENGTH} DESC, cause, effect\nLIMIT 200"
     )

@@ -73,7 +73,7 @@ class Answer(Pair):
     # Where an event has several words, the pairs of its single words.
     parts: list[Pair]
     evidence: list[Evidence]
-    # How many statements deny the link, or say that the cause prevents the effect; and some of them.
+    # How many statements deny the link or say that the cause prevents the effect, and some.
     denied: int | None
     prevented: int | None
     counter_evidence: list[Evidence]

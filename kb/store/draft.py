@@ -26,6 +26,16 @@ def _sync(path: Path) -> None:
         os.close(descriptor)
 
 
+def scratch_connection(path: Path) -> sqlite3.Connection:
+    """For a file that is thrown away after a crash, and so needs no journal."""
+    db = sqlite3.connect(path.as_uri(), uri=True, check_same_thread=False)
+    for pragma in ("journal_mode = OFF", "synchronous = OFF", "trusted_schema = OFF"):
+        db.execute(f"PRAGMA {pragma}")
+    # A small cache makes SQLite sort an index in pieces, which it does on several threads.
+    db.executescript("PRAGMA cache_size = -8000; PRAGMA threads = 4")
+    return db
+
+
 class Draft:
     """The next state of a file. Nothing reaches the file before `publish`."""
 
@@ -43,13 +53,9 @@ class Draft:
     def db(self) -> sqlite3.Connection:
         if not self.is_new:
             shutil.copyfile(self.path, self.copy)
-        db = sqlite3.connect(self.copy.as_uri(), uri=True, check_same_thread=False)
-        # The copy is thrown away after a crash, so it needs no journal.
-        for pragma in ("journal_mode = OFF", "synchronous = OFF", "trusted_schema = OFF"):
-            db.execute(f"PRAGMA {pragma}")
+        db = scratch_connection(self.copy)
         if self.is_new:
             create_schema(db)
-        db.execute("PRAGMA cache_size = -32000")
         return db
 
     def publish(self) -> None:

@@ -117,7 +117,7 @@ def _write_database(source: Path, draft: Draft, about: About, text: bool, privat
             "id, 'source ' || substr(digest, 1, 8), digest, '{}', 0, documents, statements",
         )
         if about.min_count == 1 and not about.terms_removed:
-            # It can still be added to, so it needs the hashes that keep a report from counting twice.
+            # It can still be merged, so it needs the hashes that keep a report from counting twice.
             copy("documents", "id, source_id, NULL, digest, NULL")
     db.commit()
     db.execute("DETACH old")
