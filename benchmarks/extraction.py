@@ -133,7 +133,7 @@ def main(
     semeval_train: Path,
     parseme_train: Path,
     sample: Annotated[list[Path] | None, typer.Option(help="Extracted statements.")] = None,
-    seed: int = 2027,
+    seed: int = 1,
 ) -> None:
     for path in sample or []:
         print_sample(path, seed)

@@ -66,4 +66,4 @@ def paths_or_documents(given: object) -> list[str] | Texts:
         paths.append(item)
     if not paths:
         raise KbError("There is nothing to build from: no path and no text was given.")
-    return list(map(os.fspath, paths))
+    return [os.fspath(path) for path in paths]
