@@ -13,7 +13,7 @@ import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
-from itertools import islice, product
+from itertools import product
 from pathlib import Path
 
 import spacy
@@ -58,7 +58,7 @@ def count_pairs(lines: list[str]) -> Counter:
 def main(corpus: str, out: str) -> None:
     pairs: Counter = Counter()
     with Path(corpus).open(encoding="utf-8") as lines, ProcessPoolExecutor(2) as pool:
-        for counted in pool.map(count_pairs, iter(lambda: list(islice(lines, 2000)), [])):
+        for counted in pool.map(count_pairs, iter(lambda: lines.readlines(500_000), [])):
             pairs.update(counted)
     with sqlite3.connect(out) as db:
         db.execute("CREATE TABLE pairs (cause, effect, count)")

@@ -15,20 +15,23 @@ import typer
 from timing import KB, print_markdown, run
 
 import kb
+from kb.extract.preset import load_preset
 from kb.extract.tags import Tag
 from kb.extract.vocabulary import bundled_forms
 
 # In each copy this share of the nouns become words that no other copy has.
-COINED = 0.25
+COINED = 0.4
 
 
 def copies(corpus: Path) -> Iterator[pl.DataFrame]:
-    """The corpus again and again with its nouns shuffled, so that pairs and words keep coming."""
+    """The corpus again and again with its nouns shuffled, so that new pairs keep coming."""
     words = pl.read_ndjson(corpus).select(word=pl.col("text").str.split(" ")).with_row_index("id")
     words = words.explode("word")
     spellings = words["word"].unique().sort()
     codes = words["word"].cast(pl.Enum(spellings)).to_physical()
-    nouns = bundled_forms().filter("in_wordnet", tag=Tag.NOUN, ambiguous=False)["form"]
+    kinds = pl.col("tag").is_in([int(Tag.NOUN), int(Tag.ADJECTIVE)])
+    named = " ".join(load_preset("standard").named()).split()
+    nouns = bundled_forms().filter("in_wordnet", kinds, ~pl.col("form").is_in(named))["form"]
     places = spellings.is_in(nouns.implode()).arg_true().to_numpy()
     for seed in range(10**6):
         chance = np.random.default_rng(seed)

@@ -46,7 +46,7 @@ def builds(folder: Path, wiki: Path, books: Path) -> Iterator[list]:
     for name, (path, as_lines) in inputs.items():
         recipe = run(sys.executable, HERE / "recipe.py", as_lines, db, before=clear)
         ours = run(KB, "build", path, "--db", db, repeats=5, before=clear)
-        floor = run("rg", "-ic", "--no-unicode", CUE_WORDS, path, repeats=5)
+        floor = run("rg", "-i", "--count-matches", "--no-unicode", CUE_WORDS, path, repeats=5)
         times = (f"{timed.seconds:.2f}" for timed in (recipe, ours, floor))
         size, ratio = path.stat().st_size / 1e6, recipe.seconds / ours.seconds
         yield [name, f"{size:.0f}", *times, f"{ratio:.1f}", f"{ours.megabytes:.0f}"]

@@ -107,3 +107,7 @@ def test_a_document_gives_the_same_in_any_company(texts, preset):
     for row in together:
         for part in ("cause", "cue", "effect"):
             assert 0 <= row[f"{part}_start"] < row[f"{part}_end"] <= len(row["text"])
+
+
+def test_what_did_not_happen_is_nobodys_effect():
+    assert pairs("The storm caused no damage because it stayed at sea.") == set()

@@ -132,7 +132,7 @@ def _merge_one(
         )
         documents = frame(other, "SELECT source_id, name, digest, kept FROM documents", DOCUMENTS)
         documents = documents.with_columns(ids).drop_nulls("source_id")
-        verdict = loader.settle(list(new.values()), documents, on_overlap)
+        verdict = loader.settle(list(new.values()), lambda: [documents], on_overlap)
         counted = [source for source in new.values() if source.id not in verdict.dropped]
         if counted and len(counted) < len(theirs):
             raise KbError(

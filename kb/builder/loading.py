@@ -4,10 +4,12 @@ import dataclasses
 import math
 import sqlite3
 import uuid
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from threading import Event
@@ -16,7 +18,14 @@ import numpy as np
 import polars as pl
 
 from kb.builder.counting import ROLES, Share, Tally
-from kb.builder.overlap import DOCUMENTS, OnOverlap, SourceRow, Verdict, judge, stored_sources
+from kb.builder.overlap import (
+    DOCUMENTS,
+    Documents,
+    OnOverlap,
+    SourceRow,
+    Verdict,
+    judge,
+)
 from kb.builder.shards import WORDING
 from kb.builder.shelf import Shelf
 from kb.builder.workers import Workers
@@ -66,44 +75,47 @@ class Loader:
         self.number(sources.values())
         ids = np.zeros(max(sources, default=0) + 2, np.int64)
         ids[list(sources)] = [source.id for source in sources.values()]
-        surveys = list(self.workers.map(_survey, shards, shelf=self.shelf, ids=ids, dedupe=dedupe))
-        rows = pl.concat(
-            surveys or [pl.DataFrame(schema=DOCUMENTS | {"opens_document": pl.Boolean})]
-        )
-        documents = rows.filter("opens_document", pl.col("source_id") > 0).select(list(DOCUMENTS))
+        documents = partial(self.workers.map, _documents, shards, shelf=self.shelf, ids=ids)
         verdict = self.settle(list(sources.values()), documents, on_overlap)
-
+        ids[np.isin(ids, list(verdict.dropped))] = 0
+        shares, statements, surveyed = self._shares(shards, ids, dedupe)
         kept = [source for source in sources.values() if source.id not in verdict.dropped]
-        counts = pl.col("source_id").is_in([source.id for source in kept])
-        if dedupe:
-            counts &= pl.struct("source_id", "wording").is_first_distinct()
-        counted = rows.select(counts).to_series()
-        statements = dict(rows.filter(counted)["source_id"].value_counts().rows())
         for source in kept:
-            source.statements = statements.get(source.id, 0)
+            source.statements = statements[source.id]
         self.add_sources(kept)
 
         stride = int(About.of(self.draft.db).evidence != "none")
-        if stride and max_evidence is not None and len(rows) > max_evidence:
-            stride = math.ceil(len(rows) / max_evidence)
+        if stride and max_evidence is not None and statements.total() > max_evidence:
+            stride = math.ceil(surveyed / max_evidence)
             self.draft.db.execute("UPDATE about SET evidence = 'partial'")
-        shares, start = [], 0
-        statement, document = self._next_id("statements"), self._next_id("documents")
-        for shard, survey in zip(shards, surveys, strict=True):
-            dropped = np.flatnonzero(~counted[start : start + len(survey)].to_numpy())
-            if len(dropped) < len(survey):
-                shares.append(Share(shard, dropped, statement + start, document, stride))
-            start, document = start + len(survey), document + int(survey["opens_document"].sum())
         if shares:
-            self._load(shares, ids)
+            self._load([dataclasses.replace(share, stride=stride) for share in shares], ids)
         return verdict
 
+    def _shares(
+        self, shards: list[str], ids: np.ndarray, dedupe: bool
+    ) -> tuple[list[Share], Counter[int], int]:
+        """What counts of each shard, how much of each source, and how many rows there are."""
+        wordings = list(self.workers.map(_wordings, shards * dedupe, shelf=self.shelf))
+        first = pl.concat(wordings).is_first_distinct() if wordings else None
+        shares, statements, start = [], Counter[int](), 0
+        statement, document = self._next_id("statements"), self._next_id("documents")
+        surveys = self.workers.map(_survey, shards, shelf=self.shelf, ids=ids)
+        for shard, (source_ids, documents) in zip(shards, surveys, strict=True):
+            counted = source_ids > 0
+            if first is not None:
+                counted &= first[start : start + len(counted)].to_numpy()
+            statements.update(dict(pl.Series(source_ids[counted]).value_counts().rows()))
+            if counted.any():
+                shares.append(Share(shard, np.flatnonzero(~counted), statement + start, document))
+            start, document = start + len(counted), document + documents
+        return shares, statements, start
+
     def settle(
-        self, incoming: list[SourceRow], documents: pl.DataFrame, on_overlap: OnOverlap
+        self, incoming: list[SourceRow], documents: Documents, on_overlap: OnOverlap
     ) -> Verdict:
         """Judge the incoming sources, and take out the stored ones that they supersede."""
-        db = None if self.draft.is_new and not stored_sources(self.draft.db) else self.draft.db
-        verdict = judge(db, incoming, documents, on_overlap)
+        verdict = judge(self.draft.db, incoming, documents, on_overlap)
         if superseded := verdict.dropped - {source.id for source in incoming}:
             if About.of(self.draft.db).evidence != "complete":
                 raise KbError(
@@ -202,19 +214,21 @@ class Loader:
         return names
 
 
-def _survey(shard: str, shelf: Shelf, ids: np.ndarray, dedupe: bool) -> pl.DataFrame:
-    """For each of a shard's statements, the little that decides whether it counts."""
-    rows = shelf.read_frame(
-        shard, ["source", "document", "name", "digest", "kept"] + ["text", "cue_start"] * dedupe
-    )
-    return rows.select(
-        "name",
-        "digest",
-        "kept",
-        *[WORDING] * dedupe,
-        source_id=pl.Series(ids.take(rows["source"].to_numpy(), mode="clip")),
-        opens_document=pl.col("document").is_first_distinct(),
-    )
+def _survey(shard: str, shelf: Shelf, ids: np.ndarray) -> tuple[np.ndarray, int]:
+    """Each statement's source id, 0 where it is not to count; and how many documents there are."""
+    rows = shelf.read_frame(shard, ["source", "document"])
+    return ids.take(rows["source"].to_numpy(), mode="clip"), rows["document"].n_unique()
+
+
+def _documents(shard: str, shelf: Shelf, ids: np.ndarray) -> pl.DataFrame:
+    rows = shelf.read_frame(shard, ["source", "document", "name", "digest", "kept"])
+    rows = rows.with_columns(source_id=ids.take(rows["source"].to_numpy(), mode="clip"))
+    first = pl.col("document").is_first_distinct()
+    return rows.filter(first, pl.col("source_id") > 0).select(list(DOCUMENTS))
+
+
+def _wordings(shard: str, shelf: Shelf) -> pl.Series:
+    return shelf.read_frame(shard, ["source", "text", "cue_start"]).select(WORDING).to_series()
 
 
 def _insert_evidence(

@@ -3,8 +3,9 @@
 import json
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import chain, pairwise
 from operator import itemgetter
 from typing import Literal
 
@@ -14,6 +15,8 @@ from kb.errors import KbError
 from kb.store.loading import frame, json_array
 
 DOCUMENTS = {"source_id": pl.Int64, "name": pl.String, "digest": pl.Int64, "kept": pl.String}
+# Gives the incoming sources' DOCUMENTS in parts, each time that it is called.
+Documents = Callable[[], Iterable[pl.DataFrame]]
 OnOverlap = Literal["refuse", "replace", "keep-both"]
 
 
@@ -57,23 +60,35 @@ class Verdict:
 class _Shared:
     """The documents that more than one source has."""
 
-    def __init__(self, db: sqlite3.Connection | None, incoming: pl.DataFrame) -> None:
-        self.sizes = Counter(dict(incoming["source_id"].value_counts().rows()))
-        if db:
+    def __init__(self, db: sqlite3.Connection, incoming: Documents) -> None:
+        # Only hashes are held for all documents; names and kept values, for the few that recur.
+        hashes = pl.concat(
+            part.select(pl.col("source_id").cast(pl.UInt32), "digest")
+            for part in chain([pl.DataFrame(schema=DOCUMENTS)], incoming())
+        ).sort("digest")
+        self.sizes = Counter(dict(hashes["source_id"].value_counts().rows()))
+        found = [pl.DataFrame(schema=DOCUMENTS)]
+        if db.execute("SELECT 1 FROM documents").fetchone():
             sql = (
                 "SELECT source_id, name, digest, kept FROM documents "
                 "WHERE digest IN (SELECT value FROM json_each(?))"
             )
-            parts = (
-                json_array(p.to_series())
-                for p in incoming.select("digest").unique().iter_slices(10**6)
-            )
-            incoming = pl.concat([incoming, *(frame(db, sql, DOCUMENTS, [part]) for part in parts)])
-        shared = incoming.filter(pl.col("source_id").n_unique().over("digest") > 1)
-        if db and len(shared):
+            for part in hashes.iter_slices(10**6):
+                found.append(frame(db, sql, DOCUMENTS, [json_array(part["digest"].unique())]))
+        # A hash at the end of one slice may open the next.
+        stored = pl.concat(
+            part.join(before, on="digest", how="anti")
+            for before, part in pairwise([found[0], *found])
+        )
+        if len(stored):
             self.sizes.update(
                 dict(db.execute("SELECT source_id, count(*) FROM documents GROUP BY 1"))
             )
+        digest, source = pl.col("digest"), pl.col("source_id")
+        twice = hashes.filter(digest == digest.shift(), source != source.shift())
+        recurring = pl.concat([twice["digest"], stored["digest"]]).unique().implode()
+        again = incoming() if recurring.list.len().item() else ()
+        shared = pl.concat([stored, *(part.filter(digest.is_in(recurring)) for part in again)])
         self.documents: dict[int, list[tuple]] = defaultdict(list)
         self.holders: dict[int, set[int]] = defaultdict(set)
         for source, name, digest, kept in shared.rows():
@@ -104,13 +119,13 @@ class _Shared:
 
 
 def judge(
-    db: sqlite3.Connection | None,
+    db: sqlite3.Connection,
     incoming: list[SourceRow],
-    documents: pl.DataFrame,
+    documents: Documents,
     on_overlap: OnOverlap,
 ) -> Verdict:
-    """`documents` are the DOCUMENTS of the incoming sources, whose ids follow the stored ones'."""
-    stored, verdict = stored_sources(db) if db else [], Verdict()
+    """The incoming sources' ids follow the stored ones'."""
+    stored, verdict = stored_sources(db), Verdict()
     if len(stored) + len(incoming) < 2:
         return verdict
     shared = _Shared(db, documents)

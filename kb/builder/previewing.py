@@ -20,7 +20,7 @@ def preview(paths: Sequence[str], settings: Settings, summary: Summary) -> Itera
     """Frames of statements with their source's name. `summary` is filled by the end."""
     extractor = Extractor(settings.recipe_for(None), processes=settings.jobs or cores())
     readings: dict[int, Reading] = {}
-    seen: set[tuple[int, int]] = set()
+    seen: set[int] = set()
     with TemporaryDirectory(prefix="kb-") as spool, local_workers(settings.jobs) as workers:
         found = sources.find_sources(paths, settings.reading, Path(spool))
         names = pl.Series([source.name for source in found.sources])
@@ -30,10 +30,10 @@ def preview(paths: Sequence[str], settings: Settings, summary: Summary) -> Itera
         documents = (bundle.documents for bundle in bundles(feeds, readings))
         for rows in workers.map(statements_of, documents, extractor=extractor):
             if settings.dedupe:
-                keys = rows.select("source", WORDING)
-                fresh = pl.Series([key not in seen for key in keys.rows()], dtype=pl.Boolean)
-                rows = rows.filter(fresh & keys.to_struct().is_first_distinct())
-                seen.update(keys.rows())
+                keys = rows.select(WORDING).to_series()
+                fresh = pl.Series([key not in seen for key in keys], dtype=pl.Boolean)
+                rows = rows.filter(fresh & keys.is_first_distinct())
+                seen.update(keys)
             summary.statements += len(rows)
             yield rows.with_columns(source=names.gather(rows["source"]))
     summary.unsupported = found.unsupported

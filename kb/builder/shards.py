@@ -16,8 +16,8 @@ from kb.sources.model import BATCH_BYTES
 
 # The summary lists this many damaged records of a source, and counts the rest.
 _DAMAGE_LISTED = 10
-# What --dedupe takes for one statement: the same cue in the same sentence.
-WORDING = pl.struct("text", "cue_start").hash().alias("wording")
+# What --dedupe takes for one statement: the same cue in the same sentence of one source.
+WORDING = pl.struct("source", "text", "cue_start").hash().alias("wording")
 
 
 @dataclass

@@ -7,7 +7,7 @@ from kb.extract.columns import Places, cover, following, previous
 from kb.extract.glue import Glue
 from kb.extract.left_slots import LeftSlots
 from kb.extract.matches import Matches
-from kb.extract.slots import Slots
+from kb.extract.slots import ASSERTED, Slots
 from kb.extract.stance import Stance
 from kb.extract.tags import Tag
 from kb.extract.tokens import Tokens
@@ -49,7 +49,9 @@ def grammar_slots(tokens: Tokens, found: Matches, asides: np.ndarray) -> Slots:
 
     stance = Stance(tokens, found, clauses, np.where(fronted, found.start, glue.start))
     polarity, denials = stance.polarity(left_start, right_start)
-    right_end[~stance.is_stated(polarity)] = 0
+    # In "caused no damage because of A", the damage did not happen.
+    undone = Places(cover(size, denials, denials + 1)).within(left_start, left_end)
+    right_end[~stance.is_stated(polarity) | undone & (polarity == ASSERTED)] = 0
     silent = in_cue | asides | cover(size, glue.start, found.start) & ~tokens.tagged(Tag.NOUN)
     silent[found.start[found.trait("is_event")]] = False
     silent |= cover(size, found.divider_end, answer * defining)
