@@ -2,7 +2,7 @@
 
     python benchmarks/scale.py simplewiki.jsonl FOLDER
 
-The folder needs about 15 GB.
+The folder needs about 25 GB.
 """
 
 from collections.abc import Iterator
@@ -78,7 +78,7 @@ def main(
 ) -> None:
     folder.mkdir(exist_ok=True)
     headers = ["GB", "statements", "events", "pairs", "seconds", "s per GB", "peak MB", "file, MB"]
-    print_markdown([*headers, "adding, s"], measure(corpus, folder, gigabytes or [0.1, 1, 5]))
+    print_markdown([*headers, "adding, s"], measure(corpus, folder, gigabytes or [0.1, 1, 5, 8.5]))
 
 
 if __name__ == "__main__":

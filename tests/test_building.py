@@ -117,3 +117,11 @@ def test_one_note_to_a_line_in_any_case(tmp_path, case):
 def test_a_first_sentence_with_a_comma_is_no_header(cli, tmp_path):
     (tmp_path / "a.csv").write_text("Leak due to corrosion, again.\nFall due to ice.\n")
     assert len(cli("extract", "a.csv", "--json")[1].splitlines()) == 2
+
+
+def test_extract_reads_as_the_file_was_built(cli, tmp_path):
+    (tmp_path / "a.txt").write_text("The road floods when it rains.")
+    assert cli("extract", "a.txt")[1] == ""
+    cli("build", "a.txt", "--preset", "broad")
+    assert "rain → road, flood" in cli("extract", "a.txt")[1]
+    assert cli("extract", "a.txt", "--preset", "standard")[1] == ""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,11 +15,22 @@ from kb.builder.shards import WORDING, Reading, bundles, statements_of
 from kb.builder.summary import Summary
 from kb.builder.workers import cores, local_workers
 from kb.extract.extractor import Extractor
+from kb.store.lexicon import read_recipe
+from kb.store.opening import connect
 
 
-def preview(paths: Sequence[str], settings: Settings, summary: Summary) -> Iterator[pl.DataFrame]:
-    """Frames of statements with their source's name. `summary` is filled by the end."""
-    extractor = Extractor(settings.recipe_for(None), processes=settings.jobs or cores())
+def preview(
+    paths: Sequence[str], settings: Settings, summary: Summary, db: Path | None = None
+) -> Iterator[pl.DataFrame]:
+    """Frames of statements with their source's name. `summary` is filled by the end.
+
+    Unless the settings choose a recipe, that of `db` is used.
+    """
+    recipe = settings.recipe_for(None)
+    if db and db.exists() and not (settings.preset or settings.lexicon or settings.analyzer):
+        with closing(connect(db)) as stored:
+            recipe = read_recipe(stored)
+    extractor = Extractor(recipe, processes=settings.jobs or cores())
     readings: dict[int, Reading] = {}
     seen: set[int] = set()
     with TemporaryDirectory(prefix="kb-") as spool, local_workers(settings.jobs) as workers:

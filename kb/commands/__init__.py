@@ -8,6 +8,7 @@ import os
 import sqlite3
 import sys
 from collections.abc import Iterable
+from typing import Annotated
 
 import typer
 
@@ -36,6 +37,14 @@ COMMANDS = {
 }
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"kb {version('causal-kb')}")
+        raise typer.Exit
+
+
 def create_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         no_args_is_help=True,
@@ -45,7 +54,11 @@ def create_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     )
 
     @app.callback()
-    def kb() -> None:
+    def kb(
+        version: Annotated[
+            bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+        ] = False,
+    ) -> None:
         """Mine causes and effects from text into one SQLite file, and ask it questions."""
 
     for name in names:

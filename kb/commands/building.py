@@ -121,6 +121,7 @@ def extract(
     encoding: Encoding = None,
     dedupe: Dedupe = False,
     jobs: Jobs = None,
+    db: Db = None,
     json: Annotated[
         bool, typer.Option("--json", help="Print a line of JSON to a statement.")
     ] = False,
@@ -138,7 +139,7 @@ def extract(
     settings = Settings(preset, lexicon, analyzer, reading=reading, dedupe=dedupe, jobs=jobs)
     _let_ctrl_c_interrupt()
     summary, out = Summary(), console()
-    for statements in preview(paths, settings, summary):
+    for statements in preview(paths, settings, summary, db or DEFAULT_DB):
         if json:
             print(as_json_lines(statements), end="")
             continue

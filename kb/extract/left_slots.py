@@ -100,9 +100,7 @@ class LeftSlots:
         cleft &= glue.it & ~found.trait("takes_clause")
         may_cross = found.trait("links") | glue.points_back & (~self._connective | glue.auxiliary)
         lost = (last < glue.sentence_start) & ~may_cross | self._dangles | cleft
-        lost |= (
-            tokens.edge[last] | tokens["question_marks"][last] | (tokens.tag[last] == Tag.RELATIVE)
-        )
+        lost |= (tokens.edge | tokens["question_marks"] | tokens.tagged(Tag.RELATIVE))[last]
         self.end[lost] = 0
 
     def _starts(self, last: np.ndarray) -> np.ndarray:
@@ -110,9 +108,8 @@ class LeftSlots:
         concludes = self.found.trait("takes_clause") & ~self._backward
         start = np.where(concludes, clauses.major_starts.last(last), clauses.starts.last(last))
         # "Saw damage caused by", "found a leak that caused": only the noun phrase is meant.
-        reduced = self._verb & self._backward & ~self._finite & glue.bare | self.found.trait(
-            "attached"
-        )
+        reduced = self._verb & self._backward & ~self._finite & glue.bare
+        reduced |= self.found.trait("attached")
         # "Listed cancer as the cause of".
         listed = self.found.trait("noun") & self.tokens["as"][last]
         narrow = reduced | listed | glue.relative & ~self._connective
@@ -139,19 +136,13 @@ class LeftSlots:
         # "A causes B and leads to C".
         same_subject = self._verb & self._verb[earlier] & (gerund == gerund[earlier])
         same_subject &= glue.coordinator & ~(glue.relative | glue.points_back | glue.opens_sentence)
-        # "Delays due to fog caused anger": the earlier cue is inside this one's subject.
-        in_subject = self._finite & glue.bare & (self._backward & (self.main_clause == 0))[earlier]
-        in_subject &= ~self.clauses.finites.within(
-            self.clauses.starts.last(start[earlier]), glue.start
-        )
-        in_subject &= found.trait("has_left")[earlier]
         # "B was not caused by A; it was caused by C".
-        same_subject |= (
-            glue.it
-            & self._backward
-            & (self._backward & found.trait("has_left"))[earlier]
-            & (self.main_clause == 0)[earlier]
-        )
+        effect_first = (self._backward & found.trait("has_left") & (self.main_clause == 0))[earlier]
+        same_subject |= glue.it & self._backward & effect_first
+        # "Delays due to fog caused anger": the earlier cue is inside this one's subject.
+        clause_start = self.clauses.starts.last(start[earlier])
+        in_subject = self._finite & glue.bare & effect_first
+        in_subject &= ~self.clauses.finites.within(clause_start, glue.start)
         shares = follows & (same_subject | in_subject) | self._repeats & (earlier >= 0)
         for _ in range(2):  # twice, for a third verb
             start, end = np.where(shares, [start[earlier], end[earlier]], [start, end])
