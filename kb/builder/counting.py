@@ -60,10 +60,10 @@ def _census(shares: list[Share], shelf: Shelf) -> tuple[pl.DataFrame, list[int]]
     return pl.concat(parts).group_by("text").agg(pl.col("load").sum()), sizes
 
 
-def _groups(shares: list[Share], sizes: list[int]) -> list[list[Share]]:
+def _groups(shares: list[Share], sizes: list[int], rows_per_task: int) -> list[list[Share]]:
     groups: dict[int, list[Share]] = {}
     for share, end in zip(shares, np.cumsum(sizes).tolist(), strict=True):
-        groups.setdefault(end // ROWS_PER_TASK, []).append(share)
+        groups.setdefault(end // rows_per_task, []).append(share)
     return list(groups.values())
 
 
@@ -155,6 +155,8 @@ class Tally:
 
     def __init__(self, shares: list[Share], shelf: Shelf, workers: Workers) -> None:
         self._shelf, self._workers, self._waiting = shelf, workers, Lock()
+        # Threads share one machine's memory, so more of them take smaller tasks.
+        self._rows = ROWS_PER_TASK * 2 // (2 if workers.remote else max(workers.count, 2))
         census = pl.DataFrame(schema={"text": pl.String, "load": pl.Int64})
         pending, sizes = [], []
         tasks = [shares[start : start + 16] for start in range(0, len(shares), 16)]
@@ -164,7 +166,11 @@ class Tally:
             if sum(map(len, pending)) > len(census) or len(sizes) == len(shares):
                 census = pl.concat([census, *pending]).group_by("text").agg(pl.col("load").sum())
                 pending = []
-        self._census, self._groups, self.size = census, _groups(shares, sizes), sum(sizes)
+        self._census, self._groups, self.size = (
+            census,
+            _groups(shares, sizes, self._rows),
+            sum(sizes),
+        )
 
     @property
     def event_texts(self) -> pl.Series:
@@ -174,7 +180,7 @@ class Tally:
         """Start counting, given each event's id."""
         self._shelf.write_frame(_EVENTS, events.select("text", "id"))
         loads = events.join(self._census, on="text").sort("id")
-        task = np.cumsum(loads["load"].to_numpy()) // ROWS_PER_TASK
+        task = np.cumsum(loads["load"].to_numpy()) // self._rows
         first = loads["id"].to_numpy()[np.flatnonzero(np.diff(task, prepend=-1))].astype(np.uint64)
         bounds = np.append(first << np.uint64(32), np.uint64(2**64 - 1))
         tasks = list(enumerate(self._groups))
