@@ -77,7 +77,9 @@ CREATE TABLE sources (
     options    TEXT NOT NULL,    -- JSON: how it was read
     has_ids    INTEGER NOT NULL, -- 1 if its documents' names are their own ids
     documents  INTEGER NOT NULL, -- all that were read
-    statements INTEGER NOT NULL
+    statements INTEGER NOT NULL,
+    -- JSON: in a source of at most 200 documents, the digests of them all.
+    all_digests TEXT
 );
 
 -- Only documents with a statement.

@@ -215,3 +215,13 @@ def test_an_import_follows_its_header(cli, tmp_path, content):
     assert rows("kb.db", "SELECT cause, effect, count FROM causal_strength") == [
         ("rain", "flood", 1200)
     ]
+
+
+def test_short_reports_with_one_sentence_in_common_all_count(tmp_path):
+    for number in range(6):
+        more = "\n\nFrost caused a crack." * (number % 2)
+        (tmp_path / f"{number}.txt").write_text(f"Report {number}.\n\nRust caused a leak.{more}")
+    (tmp_path / "longer.txt").write_text("Report 0.\n\nRust caused a leak.\n\nIce caused a fall.")
+    kb.build(tmp_path, tmp_path / "kb.db")
+    found = rows(tmp_path / "kb.db", "SELECT cause, count FROM causal_strength ORDER BY 1")
+    assert found == [("frost", 3), ("ice", 1), ("rust", 6)]

@@ -3,7 +3,10 @@ import os
 import subprocess
 import sys
 
+from helpers import counts, reports
+
 import kb
+from kb.store.packing import pack, unpack
 from kb.store.starter import PACKED
 
 
@@ -41,3 +44,10 @@ def test_two_first_runs_may_race(tmp_path):
     ]
     first, second = (json.loads(run.communicate()[0]) for run in runs)
     assert first == second and first["count"]
+
+
+def test_packing_loses_nothing(tmp_path):
+    kb.build(reports(80), tmp_path / "made.db", evidence=False, min_count=2)
+    pack(tmp_path / "made.db", tmp_path / "packed", "credit")
+    unpack(tmp_path / "packed", tmp_path / "unpacked.db")
+    assert counts(tmp_path / "unpacked.db") == counts(tmp_path / "made.db")

@@ -11,9 +11,9 @@ from pathlib import Path
 from kb import sources
 from kb.builder.inputs import Texts
 from kb.builder.loading import Loader
-from kb.builder.overlap import SourceRow, stored_sources
 from kb.builder.settings import Settings
 from kb.builder.shards import Bundle, Feed, Reading, bundles, write_shard
+from kb.builder.sharing import SourceRow, stored_sources
 from kb.builder.shelf import Shelf
 from kb.builder.summary import Summary
 from kb.builder.workers import Workers, cluster_workers, cores, local_workers
@@ -164,6 +164,7 @@ class _Build:
             reading = self.readings[number]
             row.has_ids = reading.has_ids and self.settings.evidence is not False
             row.documents = reading.documents
+            row.all_digests = json.dumps(reading.digests) if reading.digests else None
             if self.summary.accept(reading, row.name):
                 readable[number] = row
         if not readable:

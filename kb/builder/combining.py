@@ -9,7 +9,8 @@ from pathlib import Path
 import polars as pl
 
 from kb.builder.loading import Loader
-from kb.builder.overlap import DOCUMENTS, OnOverlap, SourceRow, stored_sources
+from kb.builder.overlap import OnOverlap
+from kb.builder.sharing import DOCUMENTS, SourceRow, stored_sources
 from kb.builder.shelf import Shelf
 from kb.builder.summary import Summary
 from kb.builder.workers import local_workers

@@ -18,15 +18,9 @@ import numpy as np
 import polars as pl
 
 from kb.builder.counting import ROLES, Share, Tally
-from kb.builder.overlap import (
-    DOCUMENTS,
-    Documents,
-    OnOverlap,
-    SourceRow,
-    Verdict,
-    judge,
-)
+from kb.builder.overlap import OnOverlap, Verdict, judge
 from kb.builder.shards import WORDING
+from kb.builder.sharing import DOCUMENTS, Documents, SourceRow
 from kb.builder.shelf import Shelf
 from kb.builder.workers import Workers
 from kb.errors import KbError
@@ -127,7 +121,7 @@ class Loader:
 
     def add_sources(self, sources: list[SourceRow]) -> None:
         rows = map(dataclasses.astuple, sources)
-        self.draft.db.executemany("INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        self.draft.db.executemany("INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def _load(self, shares: list[Share], source_ids: np.ndarray) -> None:
         db, about = self.draft.db, About.of(self.draft.db)

@@ -1,49 +1,14 @@
 """What to do when sources share documents, so that no report counts twice."""
 
-import json
 import sqlite3
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections import defaultdict
 from dataclasses import dataclass, field
-from itertools import chain, pairwise
-from operator import itemgetter
 from typing import Literal
 
-import polars as pl
-
+from kb.builder.sharing import BY_CHANCE, Documents, HolderIndex, Shared, SourceRow, stored_sources
 from kb.errors import KbError
-from kb.store.loading import frame, json_array
 
-DOCUMENTS = {"source_id": pl.Int64, "name": pl.String, "digest": pl.Int64, "kept": pl.String}
-# Gives the incoming sources' DOCUMENTS in parts, each time that it is called.
-Documents = Callable[[], Iterable[pl.DataFrame]]
 OnOverlap = Literal["refuse", "replace", "keep-both"]
-
-
-@dataclass
-class SourceRow:
-    """A row of the table `sources`."""
-
-    id: int
-    name: str
-    digest: str
-    options: str
-    has_ids: bool = False
-    documents: int = 0
-    statements: int = 0
-
-    @property
-    def identity(self) -> tuple[str, str]:
-        """A source is its content and its reading options."""
-        return self.digest, self.options
-
-    def columns(self, kind: str) -> set[str]:
-        """The "text" or "keep" columns that were named for it."""
-        return set(json.loads(self.options).get(f"{kind}_columns", []))
-
-
-def stored_sources(db: sqlite3.Connection) -> list[SourceRow]:
-    return [SourceRow(*row) for row in db.execute("SELECT * FROM sources")]
 
 
 @dataclass
@@ -57,67 +22,6 @@ class Verdict:
         self.notes.append(note)
 
 
-class _Shared:
-    """The documents that more than one source has."""
-
-    def __init__(self, db: sqlite3.Connection, incoming: Documents) -> None:
-        # Only hashes are held for all documents; names and kept values, for the few that recur.
-        hashes = pl.concat(
-            part.select(pl.col("source_id").cast(pl.UInt32), "digest")
-            for part in chain([pl.DataFrame(schema=DOCUMENTS)], incoming())
-        ).sort("digest")
-        self.sizes = Counter(dict(hashes["source_id"].value_counts().rows()))
-        found = [pl.DataFrame(schema=DOCUMENTS)]
-        if db.execute("SELECT 1 FROM documents").fetchone():
-            sql = (
-                "SELECT source_id, name, digest, kept FROM documents "
-                "WHERE digest IN (SELECT value FROM json_each(?))"
-            )
-            for part in hashes.iter_slices(10**6):
-                found.append(frame(db, sql, DOCUMENTS, [json_array(part["digest"].unique())]))
-        # A hash at the end of one slice may open the next.
-        stored = pl.concat(
-            part.join(before, on="digest", how="anti")
-            for before, part in pairwise([found[0], *found])
-        )
-        if len(stored):
-            self.sizes.update(
-                dict(db.execute("SELECT source_id, count(*) FROM documents GROUP BY 1"))
-            )
-        digest, source = pl.col("digest"), pl.col("source_id")
-        twice = hashes.filter(digest == digest.shift(), source != source.shift())
-        recurring = pl.concat([twice["digest"], stored["digest"]]).unique().implode()
-        again = incoming() if recurring.list.len().item() else ()
-        shared = pl.concat([stored, *(part.filter(digest.is_in(recurring)) for part in again)])
-        self.documents: dict[int, list[tuple]] = defaultdict(list)
-        self.holders: dict[int, set[int]] = defaultdict(set)
-        for source, name, digest, kept in shared.rows():
-            self.documents[source].append((digest, name, kept))
-            self.holders[digest].add(source)
-
-    def count(self, one: SourceRow, other: SourceRow, by_text: bool = False) -> int:
-        """Two rows with one text are two reports; ids or kept values may tell them apart."""
-
-        def common(key: Callable[[tuple], object]) -> int:
-            ones, others = (Counter(map(key, self.documents[s.id])) for s in (one, other))
-            return (ones & others).total()
-
-        if by_text or one.digest == other.digest:
-            return common(itemgetter(0))
-        if one.has_ids and other.has_ids:
-            return common(itemgetter(0, 1))
-        # A kept value may change between exports, but hardly in every row.
-        alike = one.columns("keep") != other.columns("keep") or common(itemgetter(0, 2))
-        return common(itemgetter(0)) if alike else 0
-
-    def possible_holders(self, source: SourceRow) -> set[int]:
-        """The other sources that may hold every stored document of this one."""
-        own = self.documents[source.id]
-        if not own or len(own) < self.sizes[source.id]:
-            return set()
-        return min((self.holders[digest] for digest, *_ in own), key=len)
-
-
 def judge(
     db: sqlite3.Connection,
     incoming: list[SourceRow],
@@ -128,7 +32,7 @@ def judge(
     stored, verdict = stored_sources(db), Verdict()
     if len(stored) + len(incoming) < 2:
         return verdict
-    shared = _Shared(db, documents)
+    shared = Shared(db, documents)
     by_file_name, by_digest = defaultdict(list), defaultdict(list)
     for source in stored:
         by_file_name[source.name.rpartition("/")[2]].append(source)
@@ -153,7 +57,7 @@ def judge(
 def _judge_versions(
     source: SourceRow,
     versions: list[SourceRow],
-    shared: _Shared,
+    shared: Shared,
     choice: OnOverlap,
     verdict: Verdict,
 ) -> None:
@@ -181,7 +85,7 @@ def _judge_versions(
         )
 
 
-def _doubt(source: SourceRow, earlier: SourceRow, shared: _Shared) -> str | None:
+def _doubt(source: SourceRow, earlier: SourceRow, shared: Shared) -> str | None:
     """Why it is unclear whether both should count, if it is."""
     common, size = shared.count(source, earlier), shared.sizes[earlier.id]
     if 0 < common < size:
@@ -195,7 +99,7 @@ def _doubt(source: SourceRow, earlier: SourceRow, shared: _Shared) -> str | None
 
 
 def _drop_contained(
-    sources: dict[int, SourceRow], new: set[int], shared: _Shared, verdict: Verdict
+    sources: dict[int, SourceRow], new: set[int], shared: Shared, verdict: Verdict
 ) -> None:
     """Drop each source whose stored documents are all in one other."""
 
@@ -205,13 +109,15 @@ def _drop_contained(
         reread &= source.columns("keep") >= other.columns("keep")
         return shared.sizes[source.id], source.documents, reread, -source.id
 
+    index = HolderIndex(sources, shared)
     for source in sorted(sources.values(), key=lambda source: -source.id):
         holders = (
             other
-            for other in map(sources.__getitem__, sorted(shared.possible_holders(source)))
+            for other in map(sources.__getitem__, sorted(index.possible_holders(source)))
             if new.intersection([source.id, other.id])
             and verdict.dropped.isdisjoint([source.id, other.id])
             and rank(other, source) > rank(source, other)
+            and not _merely_alike(source, other, shared)
             and shared.count(source, other) == shared.sizes[source.id]
         )
         if not (holder := next(holders, None)):
@@ -225,8 +131,16 @@ def _drop_contained(
             verdict.drop(source, f"{holder.name} supersedes the earlier {source.name}{loss}.")
 
 
+def _merely_alike(source: SourceRow, other: SourceRow, shared: Shared) -> bool:
+    """Two short reports may have one causal sentence in common, and differ in all the rest."""
+    if not (source.all_digests and other.all_digests) or shared.sizes[source.id] > BY_CHANCE:
+        return False
+    same = source.name == other.name or source.has_ids and other.has_ids
+    return not same and not source.digests <= other.digests
+
+
 def _note_overlap(
-    source: SourceRow, sources: dict[int, SourceRow], shared: _Shared, verdict: Verdict
+    source: SourceRow, sources: dict[int, SourceRow], shared: Shared, verdict: Verdict
 ) -> None:
     own = [] if source.id in verdict.dropped else shared.documents[source.id]
     others = (other for digest, *_ in own for other in shared.holders[digest])

@@ -16,6 +16,7 @@ from kb.sources.model import BATCH_BYTES
 
 # The summary lists this many damaged records of a source, and counts the rest.
 _DAMAGE_LISTED = 10
+FEW_DOCUMENTS = 200
 # What --dedupe takes for one statement: the same cue in the same sentence of one source.
 WORDING = pl.struct("source", "text", "cue_start").hash().alias("wording")
 
@@ -30,9 +31,12 @@ class Reading:
     damaged: list[str] = field(default_factory=list)
     damaged_count: int = 0
     failure: str | None = None
+    # Of every document, with a statement or not, while they are few.
+    digests: list[int] = field(default_factory=list)
 
     def add(self, other: "Reading") -> None:
         self.documents += other.documents
+        self.digests = self.digests + other.digests if self.documents <= FEW_DOCUMENTS else []
         self.has_ids |= other.has_ids
         self.notes = list(dict.fromkeys(self.notes + other.notes))
         self.damaged = (self.damaged + other.damaged)[:_DAMAGE_LISTED]
@@ -71,7 +75,10 @@ def bundles(feeds: Iterable[Feed], readings: dict[int, Reading]) -> Iterator[Bun
         try:
             for number, batch in enumerate(batches()):
                 count, damaged = len(batch.documents), batch.damaged
-                reading.add(Reading(count, batch.has_ids, batch.notes, damaged, len(damaged)))
+                read = Reading(count, batch.has_ids, batch.notes, damaged, len(damaged))
+                if count <= FEW_DOCUMENTS:
+                    read.digests = _digests(batch.documents["text"]).tolist()
+                reading.add(read)
                 frames.append(batch.documents)
                 members.append((source, key, number, count))
                 text_size += int(batch.documents["text"].estimated_size())
@@ -85,6 +92,11 @@ def bundles(feeds: Iterable[Feed], readings: dict[int, Reading]) -> Iterator[Bun
         yield bundle()
 
 
+def _digests(texts: pl.Series) -> np.ndarray:
+    hashes = (hashlib.sha256(text).digest()[:8] for text in texts.cast(pl.Binary).to_list())
+    return np.frombuffer(b"".join(hashes), "<i8")
+
+
 def statements_of(documents: pl.DataFrame, extractor: Extractor) -> pl.DataFrame:
     """The documents' statements, each with its document's other columns."""
     statements = extractor.extract(documents["text"])
@@ -95,8 +107,7 @@ def write_shard(bundle: Bundle, extractor: Extractor, shelf: Shelf) -> str:
     if not shelf.holds_frame(bundle.name):
         statements = statements_of(bundle.documents, extractor)
         places, stored = np.unique(statements["document"].to_numpy(), return_inverse=True)
-        texts = bundle.documents["text"].gather(places).cast(pl.Binary).to_list()
-        digests = np.frombuffer(b"".join(hashlib.sha256(t).digest()[:8] for t in texts), "<i8")
+        digests = _digests(bundle.documents["text"].gather(places))
         shard = statements.with_columns(document=stored.astype(np.uint32), digest=digests[stored])
         shelf.write_frame(bundle.name, shard)
     return bundle.name

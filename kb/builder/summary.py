@@ -3,8 +3,8 @@
 import sqlite3
 from dataclasses import dataclass, field
 
-from kb.builder.overlap import SourceRow
 from kb.builder.shards import Reading
+from kb.builder.sharing import SourceRow
 from kb.errors import KbError
 
 

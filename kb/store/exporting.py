@@ -114,7 +114,7 @@ def _write_database(source: Path, draft: Draft, about: About, text: bool, privat
     else:
         copy(
             "sources",
-            "id, 'source ' || substr(digest, 1, 8), digest, '{}', 0, documents, statements",
+            "id, 'source ' || substr(digest, 1, 8), digest, '{}', 0, documents, statements, NULL",
         )
         if about.min_count == 1 and not about.terms_removed:
             # It can still be merged, so it needs the hashes that keep a report from counting twice.

@@ -27,7 +27,8 @@ def pack(path: Path, folder: Path, credit: str) -> None:
     folder.mkdir(exist_ok=True)
     with closing(connect(path)) as db:
         tables = {
-            name: frame(db, f"SELECT * FROM {name}", schema) for name, schema in _TABLES.items()
+            name: frame(db, f"SELECT {', '.join(schema)} FROM {name}", schema)
+            for name, schema in _TABLES.items()
         }
         pairs = frame(db, "SELECT * FROM pair_counts", PAIRS)
         about = dataclasses.asdict(About.of(db)) | {"credit": credit}
