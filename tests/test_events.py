@@ -58,12 +58,13 @@ def test_broad_keeps_to_wordnet():
 def test_a_users_preset_adds_cues_phrases_aliases_and_stop_words(tmp_path):
     preset = tmp_path / "aviation.toml"
     preset.write_text(
-        'cues = ["B is/was down to A"]\nphrases = ["Bird Strike", "deplane from"]\n'
+        'cues = ["B is/was down to A", "given A, B"]\nphrases = ["Bird Strike", "deplane from"]\n'
         'stop_words = ["rptr"]\n[aliases]\nFLT = "flight"\n"A/C" = "aircraft"\n"low vis" = "fog"\n'
     )
     assert events("RPTR SAW A/C FLT IN LOW VIS.", preset=preset) >= {"aircraft", "flight", "fog"}
     assert "rptr" not in events("RPTR SAW IT.", preset=preset)
     assert ("bird strike", "delay") in pairs("The delay was down to bird strikes.", preset=preset)
+    assert ("rain", "grow") in pairs("Given rain, the crop grew.", preset=preset)
 
     kb.build(["The FLT was late because of fog."], tmp_path / "a.db", preset=preset)
     preset.unlink()
@@ -87,6 +88,7 @@ def test_cues_are_never_patterns(tmp_path):
         ('phrases = "give in"', "must be a list"),
         ('cues = ["sets off"]', "capital A"),
         ('cues = ["A @nothing B"]', "no list @nothing"),
+        ('cues = ["A, B as a result"]', "not after both"),
         ('extends = "mine"', "can extend"),
     ],
 )

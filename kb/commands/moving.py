@@ -12,6 +12,7 @@ from kb.commands.options import (
     Db,
     Json,
     KeepBoth,
+    Overwrite,
     Replace,
     on_overlap,
     open_for_reading,
@@ -35,9 +36,7 @@ def export(
             "--keep-terms", help="With --no-text, keep events outside the bundled lexicon."
         ),
     ] = False,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace OUT if it exists.")
-    ] = False,
+    overwrite: Overwrite = False,
     db: Db = None,
 ) -> None:
     """Write a copy to send."""

@@ -20,6 +20,7 @@ Db = Annotated[
     typer.Option("--db", envvar="KB_DB", help="The knowledge base.  [default: ./kb.db]"),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what exists.")]
 Replace = Annotated[
     bool, typer.Option("--replace", help="Take out the stored source of the same name.")
 ]

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kb.commands.asking import Limit
-from kb.commands.options import Db, Json, open_for_reading
+from kb.commands.options import Db, Json, Overwrite, open_for_reading
 from kb.commands.terminal import cell, harmless, note, print_json, print_table
 from kb.errors import KbError
 from kb.query.base import KnowledgeBase
@@ -18,7 +18,6 @@ MethodName = Annotated[
     str, typer.Option("--method", metavar="NAME", help=f"One of: {', '.join(METHODS)}.")
 ]
 Model = Annotated[str | None, typer.Option(help="For a method that takes pretrained models.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what exists.")]
 
 
 def score(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kb.commands.options import Db, Json, open_for_reading, path_for_changing
+from kb.commands.options import Db, Json, Overwrite, open_for_reading, path_for_changing
 from kb.commands.terminal import counted, harmless, note, print_json, print_table
 from kb.errors import KbError
 
@@ -39,7 +39,6 @@ Top = Annotated[
     ),
 ]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what exists.")]
 
 
 @app.command()

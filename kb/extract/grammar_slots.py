@@ -29,6 +29,7 @@ def grammar_slots(tokens: Tokens, found: Matches, asides: np.ndarray) -> Slots:
     answer = Places(~reporting).next(found.divider_end)
     right_start = np.select([fronted, defining], [left.main_clause, answer], found.divider_end)
     takes_clause = found.trait("takes_clause") | fronted | defining & tokens["that"][answer - 1]
+    takes_clause |= found.trait("connective") & ~found.trait("has_left")  # a user's "given A, B"
     right_end = _right_ends(tokens, clauses, right_start, takes_clause)
     right_end = np.minimum(right_end, _next_glue(tokens, found, glue, right_start))
     right_end[defining & ~_names_something(tokens, answer, right_end)] = 0

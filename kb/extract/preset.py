@@ -198,4 +198,6 @@ def _checked(settings: dict[str, Any], where: str) -> Preset:
         raise KbError(f"In {where}, slot_words must be from 1 to {MOST_SLOT_WORDS}.")
     if not preset.templates:
         raise KbError(f"{where} has no cues. Add some, or let it extend a bundled preset.")
+    if not preset.literal and any(template.trailing for template, _ in preset.templates):
+        raise KbError(f"In {where}, a cue must stand before or between A and B, not after both.")
     return preset
