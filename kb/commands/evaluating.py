@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kb.commands.options import Db, Json, open_for_reading
-from kb.commands.scoring import MethodName, Model, Overwrite
+from kb.commands.options import Db, Json, Overwrite, open_for_reading
+from kb.commands.scoring import MethodName, Model
 from kb.commands.terminal import counted, harmless, note, print_json, print_table
 from kb.errors import KbError
 from kb.scoring.methods import Method
