@@ -225,3 +225,15 @@ def test_short_reports_with_one_sentence_in_common_all_count(tmp_path):
     kb.build(tmp_path, tmp_path / "kb.db")
     found = rows(tmp_path / "kb.db", "SELECT cause, count FROM causal_strength ORDER BY 1")
     assert found == [("frost", 3), ("ice", 1), ("rust", 6)]
+
+
+@pytest.mark.parametrize("header", ["id,text", "site,text"])
+def test_a_file_without_evidence_never_counts_an_earlier_export_twice(cli, tmp_path, header):
+    """It stores no ids or kept values, so it must compare documents by their text alone."""
+    kb.build(reports(5), "kb.db", evidence=False)
+    lines = [header, "A,Hail caused dents.", "B,Mould caused coughs."]
+    options = ["--keep-column", "site"] * ("site" in header)
+    for name, size in (("june.csv", 3), ("may.csv", 2)):
+        (tmp_path / name).write_text("\n".join(lines[:size]))
+        assert cli("build", name, *options)[0] == 0
+    assert rows("kb.db", "SELECT count FROM causal_strength WHERE cause = 'hail'") == [(1,)]

@@ -162,7 +162,7 @@ class _Build:
         readable = {}
         for number, row in rows.items():
             reading = self.readings[number]
-            row.has_ids = reading.has_ids and self.settings.evidence is not False
+            row.has_ids = reading.has_ids
             row.documents = reading.documents
             row.all_digests = json.dumps(reading.digests) if reading.digests else None
             if self.summary.accept(reading, row.name):

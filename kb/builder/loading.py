@@ -67,6 +67,9 @@ class Loader:
         The rows get their ids and their counts of statements.
         """
         self.number(sources.values())
+        with_text = About.of(self.draft.db).evidence != "none"
+        for source in sources.values():
+            source.has_ids = source.has_ids and with_text  # without it, no ids are stored
         ids = np.zeros(max(sources, default=0) + 2, np.int64)
         ids[list(sources)] = [source.id for source in sources.values()]
         documents = partial(self.workers.map, _documents, shards, shelf=self.shelf, ids=ids)
@@ -78,7 +81,7 @@ class Loader:
             source.statements = statements[source.id]
         self.add_sources(kept)
 
-        stride = int(About.of(self.draft.db).evidence != "none")
+        stride = int(with_text)
         if stride and max_evidence is not None and statements.total() > max_evidence:
             stride = math.ceil(surveyed / max_evidence)
             self.draft.db.execute("UPDATE about SET evidence = 'partial'")

@@ -101,7 +101,9 @@ class Shared:
         if one.has_ids and other.has_ids:
             return common(itemgetter(0, 1))
         # A kept value may change between exports, but hardly in every row.
-        alike = one.columns("keep") != other.columns("keep") or common(itemgetter(0, 2))
+        stored = all(kept for s in (one, other) for *_, kept in self.documents[s.id][:1])
+        comparable = stored and one.columns("keep") == other.columns("keep")
+        alike = not comparable or common(itemgetter(0, 2))
         return common(itemgetter(0)) if alike else 0
 
 
