@@ -25,7 +25,7 @@ from kb.builder.shelf import Shelf
 from kb.builder.workers import Workers
 from kb.errors import KbError
 from kb.extract.preset import Preset
-from kb.store.counts import add_pairs, refresh_frequent_pairs
+from kb.store.counts import add_pairs
 from kb.store.draft import Draft, scratch_connection
 from kb.store.lexicon import add_events, refresh_word_forms
 from kb.store.loading import frames, insert, json_array
@@ -126,11 +126,16 @@ class Loader:
         rows = map(dataclasses.astuple, sources)
         self.draft.db.executemany("INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
+    def _start_counting(self, shares: list[Share]) -> tuple[Tally, pl.DataFrame]:
+        """The running tally, and the rows of its events."""
+        tally = Tally(shares, self.shelf, self.workers)
+        events = add_events(self.draft.db, tally.event_texts, self.preset)
+        tally.count(events)
+        return tally, events
+
     def _load(self, shares: list[Share], source_ids: np.ndarray) -> None:
         db, about = self.draft.db, About.of(self.draft.db)
-        tally = Tally(shares, self.shelf, self.workers)
-        events = add_events(db, tally.event_texts, self.preset)
-        tally.count(events)
+        tally, events = self._start_counting(shares)
         # SQLite writes a file on one core, so the evidence goes into a second file meanwhile.
         side, stop = self.draft.folder / "evidence.db", Event()
         with ThreadPoolExecutor(1) as thread:
@@ -182,9 +187,7 @@ class Loader:
             shares = [
                 Share(name, np.empty(0), 0, n << 32, stride=0) for n, name in enumerate(shards)
             ]
-            tally = Tally(shares, self.shelf, self.workers)
-            events = add_events(db, tally.event_texts, self.preset)
-            tally.count(events)
+            tally, events = self._start_counting(shares)
             negated = (chunk.with_columns(-pl.col("count", "documents")) for chunk in tally.pairs())
             add_pairs(db, negated, events, tally.size)
         for sql in (
@@ -198,7 +201,6 @@ class Loader:
             "DELETE FROM event_vectors WHERE event_id NOT IN (SELECT id FROM events)",
         ):
             db.execute(sql, {"gone": gone})
-        refresh_frequent_pairs(db)
         refresh_word_forms(db)
         self.draft.holds_deleted_text = True
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain
 from operator import itemgetter
 
 import polars as pl
@@ -67,13 +67,9 @@ class Shared:
                 "SELECT source_id, name, digest, kept FROM documents "
                 "WHERE digest IN (SELECT value FROM json_each(?))"
             )
-            for part in hashes.iter_slices(10**6):
-                found.append(frame(db, sql, DOCUMENTS, [json_array(part["digest"].unique())]))
-        # A hash at the end of one slice may open the next.
-        stored = pl.concat(
-            part.join(before, on="digest", how="anti")
-            for before, part in pairwise([found[0], *found])
-        )
+            for part in hashes.select(pl.col("digest").unique()).iter_slices(10**6):
+                found.append(frame(db, sql, DOCUMENTS, [json_array(part["digest"])]))
+        stored = pl.concat(found)
         if len(stored):
             self.sizes.update(
                 dict(db.execute("SELECT source_id, count(*) FROM documents GROUP BY 1"))

@@ -10,9 +10,10 @@ from kb.extract.grammar_slots import grammar_slots
 from kb.extract.matches import Matches
 from kb.extract.parser import require_model
 from kb.extract.passages import PassageFinder, Passages
+from kb.extract.polarity import POLARITIES
 from kb.extract.reading import Reading
 from kb.extract.recipe import Recipe
-from kb.extract.slots import POLARITIES, literal_slots
+from kb.extract.slots import literal_slots
 from kb.extract.tokens import Tokens, tokenize
 from kb.extract.vocabulary import Vocabulary, bundled_forms
 

@@ -7,7 +7,8 @@ from kb.extract.columns import Places, cover, following, previous
 from kb.extract.glue import Glue
 from kb.extract.left_slots import LeftSlots
 from kb.extract.matches import Matches
-from kb.extract.slots import ASSERTED, Slots
+from kb.extract.polarity import ASSERTED
+from kb.extract.slots import Slots
 from kb.extract.stance import Stance
 from kb.extract.tags import Tag
 from kb.extract.tokens import Tokens

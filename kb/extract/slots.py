@@ -6,11 +6,9 @@ import numpy as np
 
 from kb.extract.columns import Places, cover
 from kb.extract.matches import Matches
+from kb.extract.polarity import ASSERTED, DENIED, PREVENTED
 from kb.extract.tags import Tag
 from kb.extract.tokens import Tokens
-
-POLARITIES = ("asserted", "denied", "prevented")
-ASSERTED, DENIED, PREVENTED = range(3)
 
 
 @dataclass

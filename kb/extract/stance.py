@@ -5,7 +5,7 @@ import numpy as np
 from kb.extract.clauses import Clauses
 from kb.extract.columns import Places, following, previous
 from kb.extract.matches import Matches
-from kb.extract.slots import ASSERTED, DENIED, PREVENTED
+from kb.extract.polarity import ASSERTED, DENIED, PREVENTED
 from kb.extract.tags import Tag
 from kb.extract.tokens import Tokens
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from kb.errors import KbError
+from kb.extract.polarity import POLARITIES
 from kb.query import events, evidence, rankings
 from kb.query.evidence import Where
 from kb.query.results import Answer, Event, Evidence, Info, Pair, Score, ScoredPair, SourceInfo
@@ -104,8 +105,8 @@ class KnowledgeBase:
     ) -> list[Evidence]:
         """A page of a pair's "asserted", "denied" or "prevented" statements."""
         limit = self._checked(limit, where)
-        if polarity not in evidence.POLARITIES:
-            raise KbError(f"The polarity is one of: {', '.join(evidence.POLARITIES)}.")
+        if polarity not in POLARITIES:
+            raise KbError(f"The polarity is one of: {', '.join(POLARITIES)}.")
         pair = self.event(cause), self.event(effect)
         return evidence.statements(self.db, *pair, polarity, limit, offset, where)
 

@@ -5,12 +5,12 @@ import sqlite3
 from collections.abc import Mapping
 
 from kb.errors import KbError
+from kb.extract.polarity import POLARITIES
 from kb.query.events import id_sql
 from kb.query.results import Event, Evidence
 
 Where = Mapping[str, str]
 CAUSE, EFFECT = 0, 1
-POLARITIES = ("asserted", "denied", "prevented")
 
 
 def kept_columns(db: sqlite3.Connection) -> list[str]:

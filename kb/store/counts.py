@@ -74,11 +74,11 @@ def load_pairs(
     if empty:
         insert(db, "frequent_pairs", frequent.select("cause_id", "effect_id").sort(pl.all()))
     else:
-        refresh_frequent_pairs(db)
+        _refresh_frequent_pairs(db)
 
 
 def _most_frequent(pairs: pl.DataFrame) -> pl.DataFrame:
-    """As `refresh_frequent_pairs` would choose them, without reading the table back."""
+    """As `_refresh_frequent_pairs` would choose them, without reading the table back."""
     if len(pairs) <= FREQUENT_PAIRS:
         return pairs
     least = np.partition(pairs["count"].to_numpy(), -FREQUENT_PAIRS - 1)[-FREQUENT_PAIRS - 1]
@@ -87,7 +87,7 @@ def _most_frequent(pairs: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([above, tied]).sort("cause_id", "effect_id")
 
 
-def refresh_frequent_pairs(db: sqlite3.Connection) -> None:
+def _refresh_frequent_pairs(db: sqlite3.Connection) -> None:
     # The pairs that were frequent set a floor, which spares the sort nearly every row.
     known = frame(
         db,

@@ -80,12 +80,10 @@ def add_word_forms(db: sqlite3.Connection, events: pl.Series, preset: Preset) ->
     """Every bundled inflection of these events' words, and the aliases that name them."""
     forms, words = bundled_forms(), events.str.split(" ").explode().implode()
     used = forms["form"].is_in(words)
-    found = [
-        forms.filter(used.gather(forms[column])).select(
-            "form", lemma=forms["form"].gather(forms.filter(used.gather(forms[column]))[column])
-        )
-        for column in ("lemma", "verb")
-    ]
+    found = []
+    for column in ("lemma", "verb"):
+        inflected = forms.filter(used.gather(forms[column]))
+        found.append(inflected.select("form", lemma=forms["form"].gather(inflected[column])))
     aliases = pl.DataFrame(list(preset.aliases.items()), found[0].schema, orient="row")
     rows = pl.concat([*found, aliases.filter(pl.col("lemma").is_in(events.implode()))])
     rows = rows.filter(pl.col("form") != pl.col("lemma")).unique().sort(pl.all())

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from kb.errors import KbError, require
+from kb.store.tables import refuse_existing
 from kb.vectors.controls import re_paired
 from kb.vectors.lines import Lines
 from kb.vectors.pairs import PlacedPairs
@@ -21,8 +22,7 @@ def check_target(path: Path, overwrite: bool) -> None:
         raise KbError(f"Cannot draw to {path}. End its name in one of {', '.join(_FORMATS)}.")
     if not path.parent.is_dir():
         raise KbError(f"There is no folder {path.parent}. Make it, or draw somewhere else.")
-    if path.exists() and not overwrite:
-        raise KbError(f"{path} exists. Name another file, or add --overwrite.")
+    refuse_existing(path, overwrite)
 
 
 def draw_figure(pairs: PlacedPairs, path: Path, seed: int = 0, overwrite: bool = False) -> None:
