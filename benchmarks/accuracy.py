@@ -28,10 +28,10 @@ from kb.evaluate.plot import draw_lambda
 from kb.evaluate.pmi import corpus_texts
 from kb.evaluate.systems import Exam
 from kb.evaluate.table import table_1
-from kb.query.base import KnowledgeBase
+from kb.knowledge_base import KnowledgeBase
 from kb.regenerate.starter import MIN_COUNT
 from kb.scoring.families import FAMILIES, Families, Pool
-from kb.scoring.methods import Method
+from kb.scoring.method_options import Method
 from kb.store.exporting import export
 
 METHODS = ("cs", "cs-words", "luo", "families")
@@ -146,7 +146,7 @@ def report_parts(base: KnowledgeBase, items: Items) -> None:
     whole = base.scoring.scorer(Method("families", skip_frequent=True))
     answers = []
     for name, change in changes.items():
-        scorer = Families(base.scoring, whole.method)
+        scorer = Families(base.db, whole.method)
         vars(scorer).update(vars(whole) | change)
         answers.append(Answers.from_scores(name, items, scorer.scores(*sentences)))
     tests = (one.compared_with(answers[0]) for one in answers)

@@ -28,15 +28,15 @@ import kb
 from kb.evaluate.answers import Answers
 from kb.evaluate.items import Items, read_items
 from kb.evaluate.systems import Exam
-from kb.query.base import KnowledgeBase
-from kb.scoring.methods import Method
-from kb.store.starter import starter_path
+from kb.knowledge_base import KnowledgeBase
+from kb.scoring.method_options import Method
+from kb.scoring.neural import DEFAULT_MODELS, combined
+from kb.scoring.pretrained import load_model
+from kb.store.bundled_starter import starter_path
 from kb.vectors.calibration import Odds
-from kb.vectors.learning.counts import read_counts
+from kb.vectors.learning.count_matrix import read_counts
 from kb.vectors.learning.held_out import hold_out
 from kb.vectors.learning.training import auc, held_out_features
-from kb.vectors.neural import DEFAULT_MODELS, combined
-from kb.vectors.pretrained import load_model
 
 SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 LIFTS = [0, 0.25, 0.5, 1, 2, 4, 8, np.inf]

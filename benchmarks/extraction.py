@@ -15,8 +15,8 @@ import typer
 
 from kb.commands.terminal import print_table
 from kb.extract.extractor import Extractor
-from kb.extract.preset import grammar
 from kb.extract.recipe import ANALYZERS, make_recipe
+from kb.extract.text.grammar import grammar
 
 CASES = Path(__file__).parents[1] / "tests" / "cases"
 

@@ -15,9 +15,9 @@ import typer
 from timing import KB, print_markdown, run
 
 import kb
-from kb.extract.preset import load_preset
-from kb.extract.tags import Tag
-from kb.extract.vocabulary import bundled_forms
+from kb.extract.cues.preset import load_preset
+from kb.extract.text.tags import Tag
+from kb.extract.text.vocabulary import bundled_forms
 
 # In each copy this share of the nouns become words that no other copy has.
 COINED = 0.4

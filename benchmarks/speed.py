@@ -34,7 +34,7 @@ def paragraphs(corpus: Path, count: int) -> pl.DataFrame:
 
 
 def builds(folder: Path, wiki: Path, books: Path) -> Iterator[list]:
-    """`kb build` with default options beside the paper's recipe, which reads JSON Lines."""
+    """`kb build` with default options beside a plain spaCy pipeline, which reads JSON Lines."""
     inputs = {wiki.name: (wiki, wiki), books.name: (books, books)}
     for count in (200_000, 20):
         rows, path = paragraphs(wiki, count), folder / f"{count}.csv"
@@ -44,11 +44,11 @@ def builds(folder: Path, wiki: Path, books: Path) -> Iterator[list]:
     db = folder / "timed.db"
     clear = partial(db.unlink, missing_ok=True)
     for name, (path, as_lines) in inputs.items():
-        recipe = run(sys.executable, HERE / "recipe.py", as_lines, db, before=clear)
+        plain = run(sys.executable, HERE / "plain_spacy.py", as_lines, db, before=clear)
         ours = run(KB, "build", path, "--db", db, repeats=5, before=clear)
         floor = run("rg", "-i", "--count-matches", "--no-unicode", CUE_WORDS, path, repeats=5)
-        times = (f"{timed.seconds:.2f}" for timed in (recipe, ours, floor))
-        size, ratio = path.stat().st_size / 1e6, recipe.seconds / ours.seconds
+        times = (f"{timed.seconds:.2f}" for timed in (plain, ours, floor))
+        size, ratio = path.stat().st_size / 1e6, plain.seconds / ours.seconds
         yield [name, f"{size:.0f}", *times, f"{ratio:.1f}", f"{ours.megabytes:.0f}"]
 
 
@@ -156,7 +156,7 @@ def main(
     with TemporaryDirectory() as name:
         folder = Path(name)
         if "builds" in parts:
-            headers = ["input", "MB", "recipe, s", "kb, s", "ripgrep, s", "times faster", "peak MB"]
+            headers = ["input", "MB", "spaCy, s", "kb, s", "ripgrep, s", "times faster", "peak MB"]
             print_markdown(headers, builds(folder, wiki, books))
         if "features" in parts:
             features(folder, wiki, books, gold)

@@ -9,7 +9,7 @@ from kb.errors import KbError
 
 if TYPE_CHECKING:
     from kb.builder.summary import Summary
-    from kb.query.base import KnowledgeBase
+    from kb.knowledge_base import KnowledgeBase
 
 PathLike = str | os.PathLike[str]
 # By name, or by number from 1.
@@ -18,7 +18,7 @@ Columns = str | int | Sequence[str | int] | None
 
 def open(path: PathLike | None = None) -> "KnowledgeBase":
     """Open a knowledge base for reading. With no path, the bundled starter."""
-    from kb.query.base import KnowledgeBase
+    from kb.knowledge_base import KnowledgeBase
 
     return KnowledgeBase(path)
 
@@ -49,9 +49,9 @@ def build(
     Give paths, globs and URLs, or any iterable of texts, each one document. If a source cannot be
     read, the others are added, and then KbError names it.
     """
+    from kb.builder.build_options import Settings
     from kb.builder.building import build
     from kb.builder.inputs import paths_or_documents
-    from kb.builder.settings import Settings
     from kb.sources import ReadOptions
 
     def columns(given: Columns) -> tuple[str, ...]:

@@ -8,3 +8,7 @@ _ROOT = _PACKAGE if (_PACKAGE / "schema.sql").exists() else _PACKAGE.parent
 
 SCHEMA = _ROOT / "schema.sql"
 DATA = _ROOT / "data"
+
+
+def bundled_lines(name: str) -> list[str]:
+    return (DATA / name).read_text("utf-8").splitlines()

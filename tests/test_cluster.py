@@ -9,7 +9,7 @@ from helpers import counts, reports, write_lines
 
 import kb
 from kb.builder import building, counting
-from kb.builder.settings import Settings
+from kb.builder.build_options import Settings
 
 
 @pytest.fixture(scope="module")

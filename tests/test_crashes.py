@@ -10,8 +10,8 @@ from helpers import counts, reports, rows, write_lines
 
 import kb
 from kb.builder import shards
+from kb.builder.build_options import Settings
 from kb.builder.building import build
-from kb.builder.settings import Settings
 from kb.store.draft import drafting
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from helpers import rows
 
-from kb.extract.preset import load_preset
+from kb.extract.cues.preset import load_preset
 from kb.regenerate.reference import reference
 
 ROOT = Path(__file__).parents[1]

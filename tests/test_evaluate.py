@@ -20,7 +20,7 @@ from kb.evaluate.answers import Answers
 from kb.evaluate.items import items_in_xml
 from kb.evaluate.pmi import WindowCounts
 from kb.evaluate.statistics import interval, paired_p
-from kb.extract.vocabulary import Vocabulary, bundled_forms
+from kb.extract.text.vocabulary import Vocabulary, bundled_forms
 
 TEXTS = ["Rain caused a flood.", "The flood caused a delay.", "Smoke caused the alarm."]
 # Premise, alternatives, question and answer. `cs` gets two right, one wrong, and ties on the last.

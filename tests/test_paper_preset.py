@@ -1,8 +1,8 @@
 import pytest
 from helpers import pairs, statements
 
+from kb.extract.cues.preset import load_preset
 from kb.extract.extractor import Extractor
-from kb.extract.preset import load_preset
 from kb.extract.recipe import Recipe
 
 # Each of the 53 templates in use, with rain as the cause and flood as the effect.

@@ -14,7 +14,7 @@ import kb
 from kb.errors import KbError
 from kb.scoring import crossing, sentences
 from kb.scoring.families import FAMILIES, Pool
-from kb.scoring.methods import Method
+from kb.scoring.method_options import Method
 from kb.scoring.strengths import Strengths
 
 TEXTS = [

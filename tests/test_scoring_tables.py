@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import kb
-from kb.scoring import tables
+from kb.scoring import pair_tables as tables
 
 ROWS = pl.DataFrame(
     {

@@ -9,7 +9,7 @@ import pytest
 from helpers import counts, reports, rows
 
 import kb
-from kb.store.tables import spreadsheet_safe
+from kb.output import spreadsheet_safe
 
 
 def change(path, script):
@@ -90,7 +90,8 @@ def test_a_copy_works_alone_in_a_read_only_folder(cli, tmp_path, sample_db):
     folder.mkdir()
     cli("export", folder / "copy.db", "--db", sample_db)
     folder.chmod(0o500)
-    assert "seen" in cli("query", "corrosion", "leak", "--db", folder / "copy.db")[1]
+    answer = cli("query", "corrosion", "leak", "--db", folder / "copy.db")[1]
+    assert "corrosion → leak: seen 6 times" in answer
     if shutil.which("sqlite3"):
         command = ["sqlite3", folder / "copy.db", "SELECT max(cs) > 0 FROM causal_strength"]
         assert subprocess.run(command, capture_output=True, text=True).stdout == "1\n"

@@ -11,7 +11,7 @@ from test_sources_reading import documents, texts, write
 
 from kb.errors import KbError
 from kb.sources import stream
-from kb.sources.phrases import read_phrases
+from kb.sources.predicate_lists import read_phrases
 
 MARKDOWN = """---
 title: Notes

@@ -7,7 +7,7 @@ import pytest
 from helpers import counts, pairs, reports
 
 import kb
-from kb.extract import parser
+from kb.extract.text import spacy_parser as parser
 
 needs_model = pytest.mark.skipif(
     not find_spec(parser.MODEL) and not os.environ.get("CI"), reason=f"{parser.MODEL} is missing"

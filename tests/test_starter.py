@@ -6,8 +6,8 @@ import sys
 from helpers import counts, reports
 
 import kb
+from kb.store.bundled_starter import PACKED
 from kb.store.packing import pack, unpack
-from kb.store.starter import PACKED
 
 
 def test_tired_leads_to_giving_up(cli):

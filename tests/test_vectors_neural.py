@@ -6,7 +6,7 @@ from importlib.util import find_spec
 import pytest
 
 import kb
-from kb.vectors.pretrained import load_model
+from kb.scoring.pretrained import load_model
 
 MINI = "sentence-transformers/all-MiniLM-L6-v2"
 RAIN, WET, PIANO = "It rained all night.", "The streets were wet.", "She tuned the piano."
@@ -79,7 +79,7 @@ def test_without_the_extra_the_message_names_it(cli, sample_db, monkeypatch):
 
 def test_nothing_else_imports_the_extra():
     script = (
-        "import sys, kb.commands, kb.vectors.blend, kb.vectors.learning.training; "
+        "import sys, kb.commands, kb.scoring.blend, kb.vectors.learning.training; "
         "kb.commands.create_app(); sys.exit(bool({'torch', 'transformers'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import kb
 from kb.vectors.calibration import Odds
-from kb.vectors.learning import counts
+from kb.vectors.learning import count_matrix as counts
 from kb.vectors.learning.held_out import hold_out
 from kb.vectors.learning.training import auc, train
 from kb.vectors.load import load_space

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import kb
 from kb.builder import counting, shards
-from kb.store import counts as stored_counts
+from kb.store import pair_counts as stored_counts
 
 SLOTS = st.sets(
     st.sampled_from(["rain", "wind", "fog", "snow", "mud", "dust"]), min_size=1, max_size=3

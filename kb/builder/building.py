@@ -9,21 +9,21 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from kb import sources
+from kb.builder.build_options import Settings
 from kb.builder.inputs import Texts
-from kb.builder.loading import Loader
-from kb.builder.settings import Settings
-from kb.builder.shards import Bundle, Feed, Reading, bundles, write_shard
+from kb.builder.loader import Loader
+from kb.builder.shards import Bundle, Feed, SourceReport, bundles, write_shard
 from kb.builder.sharing import SourceRow, stored_sources
-from kb.builder.shelf import Shelf
 from kb.builder.summary import Summary
+from kb.builder.work_folder import WorkFolder
 from kb.builder.workers import Workers, cluster_workers, cores, local_workers
 from kb.errors import KbError
 from kb.extract.extractor import Extractor
 from kb.extract.recipe import Recipe
 from kb.sources import Part, ReadOptions, Source
 from kb.store.draft import Draft, drafting
-from kb.store.lexicon import write_recipe
 from kb.store.opening import connect
+from kb.store.stored_recipe import write_recipe
 
 # A cluster's task reads about this many stored bytes.
 PART_BYTES = 64 << 20
@@ -60,15 +60,15 @@ class _Build:
     ) -> None:
         self.draft, self.recipe, self.settings = draft, recipe, settings
         self.summary, self.progress = summary, progress
-        self.readings: dict[int, Reading] = {}
+        self.readings: dict[int, SourceReport] = {}
         # Shards from another recipe or another file are never taken for this build's.
         owner = f"{recipe.to_json()} {draft.path}"
         name = f"kb-shards-{hashlib.sha256(owner.encode()).hexdigest()[:16]}"
-        self.shelf = Shelf(f"{(settings.storage or str(draft.folder)).rstrip('/')}/{name}")
+        self.work = WorkFolder(f"{(settings.storage or str(draft.folder)).rstrip('/')}/{name}")
 
     def run(self, found: list[Source]) -> None:
         scheduler = self.settings.scheduler
-        self.shelf = self.shelf.created()
+        self.work = self.work.created()
         try:
             with (
                 cluster_workers(scheduler)
@@ -84,9 +84,9 @@ class _Build:
                     shards = extract({number: found[number] for number in rows}, rows, workers)
                     self._load(shards, self._readable(rows), workers)
         except KbError:
-            self.shelf.remove()
+            self.work.remove()
             raise
-        self.shelf.remove()
+        self.work.remove()
         with closing(connect(self.draft.path)) as db:
             self.summary.measure(db)
 
@@ -117,7 +117,7 @@ class _Build:
         total, done, shards = sum(source.size for source in found.values()), 0, []
 
         def write(bundle: Bundle) -> tuple[str, int]:
-            return write_shard(bundle, self.extractor.result(), self.shelf), bundle.size
+            return write_shard(bundle, self.extractor.result(), self.work), bundle.size
 
         self.progress("Reading", 0, total)
         for shard, size in workers.map(
@@ -145,14 +145,14 @@ class _Build:
                     sizes.append(0)
                 tasks[-1].append((number, rows[number].identity, part))
                 sizes[-1] += (part.stop or source.size) - part.start
-        shared = {"recipe": self.recipe.to_json(), "options": options, "shelf": self.shelf}
+        shared = {"recipe": self.recipe.to_json(), "options": options, "work": self.work}
         shards, done = [], 0
         for (written, readings), size in zip(
             workers.map(_read_parts, tasks, **shared), sizes, strict=True
         ):
             shards += written
             for number, reading in readings.items():
-                self.readings.setdefault(number, Reading()).add(reading)
+                self.readings.setdefault(number, SourceReport()).add(reading)
             done += size
             self.progress("Reading", done, total)
         return shards
@@ -179,7 +179,7 @@ class _Build:
             write_recipe(
                 self.draft.db, self.recipe, evidence=evidence, min_count=settings.min_count
             )
-        loader = Loader(self.draft, self.shelf, workers, self.recipe.preset)
+        loader = Loader(self.draft, self.work, workers, self.recipe.preset)
         verdict = loader.add(
             shards, rows, settings.on_overlap, settings.dedupe, settings.max_evidence
         )
@@ -226,8 +226,8 @@ def _extractor(recipe: str) -> Extractor:
 
 
 def _read_parts(
-    parts: list[Piece], recipe: str, options: ReadOptions, shelf: Shelf
-) -> tuple[list[str], dict[int, Reading]]:
-    readings: dict[int, Reading] = {}
+    parts: list[Piece], recipe: str, options: ReadOptions, work: WorkFolder
+) -> tuple[list[str], dict[int, SourceReport]]:
+    readings: dict[int, SourceReport] = {}
     found = bundles(_feeds(parts, options), readings)
-    return [write_shard(bundle, _extractor(recipe), shelf) for bundle in found], readings
+    return [write_shard(bundle, _extractor(recipe), work) for bundle in found], readings

@@ -8,21 +8,22 @@ from pathlib import Path
 
 import polars as pl
 
-from kb.builder.loading import Loader
+from kb.builder.loader import Loader
 from kb.builder.overlap import OnOverlap
 from kb.builder.sharing import DOCUMENTS, SourceRow, stored_sources
-from kb.builder.shelf import Shelf
 from kb.builder.summary import Summary
+from kb.builder.work_folder import WorkFolder
 from kb.builder.workers import local_workers
 from kb.errors import KbError
 from kb.extract.recipe import make_recipe
 from kb.sources import read_table
 from kb.spelling import event_text
-from kb.store.counts import add_pairs
+from kb.store.bulk import frame, frames, insert, json_array
 from kb.store.draft import Draft, changing, drafting
-from kb.store.lexicon import add_events, read_recipe, require_whole_counts, write_recipe
-from kb.store.loading import frame, frames, insert, json_array
+from kb.store.event_table import add_events
 from kb.store.opening import About, connect
+from kb.store.pair_counts import add_pairs
+from kb.store.stored_recipe import read_recipe, require_whole_counts, write_recipe
 
 _COUNTS = {"cause": pl.String, "effect": pl.String, "count": pl.Int64}
 
@@ -30,8 +31,8 @@ _COUNTS = {"cause": pl.String, "effect": pl.String, "count": pl.Int64}
 @contextmanager
 def _loader(draft: Draft) -> Iterator[Loader]:
     with local_workers() as workers:
-        shelf = Shelf(str(draft.folder / "stored")).created()
-        yield Loader(draft, shelf, workers, read_recipe(draft.db).preset)
+        work = WorkFolder(str(draft.folder / "stored")).created()
+        yield Loader(draft, work, workers, read_recipe(draft.db).preset)
 
 
 def remove(path: Path, source: str) -> SourceRow:
@@ -124,7 +125,7 @@ def _merge_one(
         return
     if About.of(other).evidence == "complete":
         verdict = loader.add(
-            loader.shelve(other, json_array(pl.Series(list(new)))), new, on_overlap
+            loader.to_shards(other, json_array(pl.Series(list(new)))), new, on_overlap
         )
     else:
         loader.number(new.values())
@@ -174,14 +175,14 @@ def import_counts(path: str, into: Path) -> Summary:
             names: list[str] = []
             for rows in _published_counts(path):
                 names.append(f"counts-{len(names)}.arrow")
-                loader.shelf.write_frame(names[-1], rows)
+                loader.work.write_frame(names[-1], rows)
                 texts, size = (
                     pl.concat([texts, rows["cause"], rows["effect"]]).unique(),
                     size + len(rows),
                 )
             if not size:
                 raise KbError(f"{path} holds no counts. Give lines of cause, effect and count.")
-            _add_counts(loader, texts, map(loader.shelf.read_frame, names), size)
+            _add_counts(loader, texts, map(loader.work.read_frame, names), size)
             name = "stdin" if path == "-" else Path(path.partition("?")[0]).name
             loader.add_sources([SourceRow(1, name, hashlib.sha256().hexdigest(), "{}")])
         summary.measure(draft.db)

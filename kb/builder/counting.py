@@ -11,9 +11,9 @@ from threading import Lock
 import numpy as np
 import polars as pl
 
-from kb.builder.shelf import Shelf
+from kb.arrays import spread
+from kb.builder.work_folder import WorkFolder
 from kb.builder.workers import Workers
-from kb.extract.columns import spread
 
 # A task sorts about this many rows, in under 300 MB.
 ROWS_PER_TASK = 3_000_000
@@ -34,8 +34,8 @@ class Share:
     # Evidence keeps the statements whose id this divides; 0 keeps none.
     stride: int = 1
 
-    def read(self, shelf: Shelf, columns: list[str] | None = None) -> pl.DataFrame:
-        rows = shelf.read_frame(self.shard, columns)
+    def read(self, work: WorkFolder, columns: list[str] | None = None) -> pl.DataFrame:
+        rows = work.read_frame(self.shard, columns)
         ids = np.arange(len(rows), dtype=np.int64) + self.first_statement
         rows = rows.with_columns(id=ids, stored=ids % self.stride == 0 if self.stride else False)
         if "document" in rows.columns:
@@ -45,11 +45,11 @@ class Share:
         )
 
 
-def _census(shares: list[Share], shelf: Shelf) -> tuple[pl.DataFrame, list[int]]:
+def _census(shares: list[Share], work: WorkFolder) -> tuple[pl.DataFrame, list[int]]:
     """Each event with the rows that it will bring as a cause or in a list; each share's rows."""
     parts, sizes = [], []
     for share in shares:
-        rows = share.read(shelf, list(ROLES))
+        rows = share.read(work, list(ROLES))
         loads = {"causes": pl.col("effects").list.len() + 1, "effects": pl.lit(1)}
         part = pl.concat(
             rows.select(text=role, load=load.cast(pl.Int64)).explode("text")
@@ -79,12 +79,12 @@ def _summed(keys: np.ndarray, *values: np.ndarray) -> np.ndarray:
 
 
 def _count_group(
-    task: tuple[int, list[Share]], shelf: Shelf, bounds: np.ndarray
+    task: tuple[int, list[Share]], work: WorkFolder, bounds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Write a group's two runs, and say where each range of events starts in them."""
     number, shares = task
-    rows = pl.concat(share.read(shelf, ["document", "polarity", *ROLES]) for share in shares)
-    events = shelf.read_frame(_EVENTS)
+    rows = pl.concat(share.read(work, ["document", "polarity", *ROLES]) for share in shares)
+    events = work.read_frame(_EVENTS)
     sizes = [rows[role].list.len().to_numpy().astype(np.int64) for role in ROLES]
     mentioned = pl.concat([rows[role].explode() for role in ROLES])
     ids = mentioned.replace_strict(events["text"], events["id"], return_dtype=pl.UInt64).to_numpy()
@@ -108,7 +108,7 @@ def _count_group(
         rows["id"].to_numpy()[np.concatenate(statement)][stored],
     )
     for kind, run in (("pairs", pairs), ("postings", postings)):
-        shelf.write(f"{kind}-{number}", run.view(np.uint8).data)
+        work.write(f"{kind}-{number}", run.view(np.uint8).data)
     return np.searchsorted(pairs["key"], bounds), np.searchsorted(postings["key"], bounds)
 
 
@@ -128,11 +128,11 @@ def _sorted_together(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, 
     return keys.take(order), values.take(order)
 
 
-def _sum_range(spans: list[tuple[int, int]], shelf: Shelf, kind: str) -> pl.DataFrame:
+def _sum_range(spans: list[tuple[int, int]], work: WorkFolder, kind: str) -> pl.DataFrame:
     """One range of events from every run, as rows of `pair_counts` or `statement_events`."""
     dtype = _PAIR if kind == "pairs" else _POSTING
     pieces = [
-        shelf.read(f"{kind}-{run}", start * dtype.itemsize, end * dtype.itemsize)
+        work.read(f"{kind}-{run}", start * dtype.itemsize, end * dtype.itemsize)
         for run, (start, end) in enumerate(spans)
         if end > start
     ]
@@ -153,14 +153,14 @@ def _sum_range(spans: list[tuple[int, int]], shelf: Shelf, kind: str) -> pl.Data
 class Tally:
     """The steps in order: `event_texts`, `count`, then `pairs` and `postings`."""
 
-    def __init__(self, shares: list[Share], shelf: Shelf, workers: Workers) -> None:
-        self._shelf, self._workers, self._waiting = shelf, workers, Lock()
+    def __init__(self, shares: list[Share], work: WorkFolder, workers: Workers) -> None:
+        self._shelf, self._workers, self._waiting = work, workers, Lock()
         # Threads share one machine's memory, so more of them take smaller tasks.
         self._rows = ROWS_PER_TASK * 2 // (2 if workers.remote else max(workers.count, 2))
         census = pl.DataFrame(schema={"text": pl.String, "load": pl.Int64})
         pending, sizes = [], []
         tasks = [shares[start : start + 16] for start in range(0, len(shares), 16)]
-        for part, part_sizes in workers.map(_census, tasks, shelf=shelf):
+        for part, part_sizes in workers.map(_census, tasks, work=work):
             pending.append(part)
             sizes += part_sizes
             if sum(map(len, pending)) > len(census) or len(sizes) == len(shares):
@@ -184,7 +184,7 @@ class Tally:
         first = loads["id"].to_numpy()[np.flatnonzero(np.diff(task, prepend=-1))].astype(np.uint64)
         bounds = np.append(first << np.uint64(32), np.uint64(2**64 - 1))
         tasks = list(enumerate(self._groups))
-        self._counting = self._workers.map(_count_group, tasks, shelf=self._shelf, bounds=bounds)
+        self._counting = self._workers.map(_count_group, tasks, work=self._shelf, bounds=bounds)
         self._offsets: list[tuple[np.ndarray, np.ndarray]] = []
 
     def _ranges(self, kind: str) -> Iterator[pl.DataFrame]:
@@ -192,7 +192,7 @@ class Tally:
             self._offsets += self._counting
         offsets = np.array([both[kind == "postings"] for both in self._offsets]).T.tolist()
         tasks = [list(zip(*ends, strict=True)) for ends in zip(offsets, offsets[1:], strict=False)]
-        return self._workers.map(_sum_range, tasks, shelf=self._shelf, kind=kind)
+        return self._workers.map(_sum_range, tasks, work=self._shelf, kind=kind)
 
     def pairs(self) -> Iterator[pl.DataFrame]:
         return self._ranges("pairs")

@@ -10,13 +10,13 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from kb import sources
-from kb.builder.settings import Settings
-from kb.builder.shards import WORDING, Reading, bundles, statements_of
+from kb.builder.build_options import Settings
+from kb.builder.shards import WORDING, SourceReport, bundles, statements_of
 from kb.builder.summary import Summary
 from kb.builder.workers import cores, local_workers
 from kb.extract.extractor import Extractor
-from kb.store.lexicon import read_recipe
 from kb.store.opening import connect
+from kb.store.stored_recipe import read_recipe
 
 
 def preview(
@@ -31,7 +31,7 @@ def preview(
         with closing(connect(db)) as stored:
             recipe = read_recipe(stored)
     extractor = Extractor(recipe, processes=settings.jobs or cores())
-    readings: dict[int, Reading] = {}
+    readings: dict[int, SourceReport] = {}
     seen: set[int] = set()
     with TemporaryDirectory(prefix="kb-") as spool, local_workers(settings.jobs) as workers:
         found = sources.find_sources(paths, settings.reading, Path(spool))

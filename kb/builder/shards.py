@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from kb.builder.shelf import Shelf
+from kb.builder.work_folder import WorkFolder
 from kb.errors import KbError
 from kb.extract.extractor import Extractor
 from kb.sources import Batch
@@ -22,7 +22,7 @@ WORDING = pl.struct("source", "text", "cue_start").hash().alias("wording")
 
 
 @dataclass
-class Reading:
+class SourceReport:
     """What came of reading one source, or a part of it."""
 
     documents: int = 0
@@ -34,7 +34,7 @@ class Reading:
     # Of every document, with a statement or not, while they are few.
     digests: list[int] = field(default_factory=list)
 
-    def add(self, other: "Reading") -> None:
+    def add(self, other: "SourceReport") -> None:
         self.documents += other.documents
         self.digests = self.digests + other.digests if self.documents <= FEW_DOCUMENTS else []
         self.has_ids |= other.has_ids
@@ -58,7 +58,7 @@ class Bundle:
 Feed = tuple[int, str, Callable[[], Iterable[Batch]]]
 
 
-def bundles(feeds: Iterable[Feed], readings: dict[int, Reading]) -> Iterator[Bundle]:
+def bundles(feeds: Iterable[Feed], readings: dict[int, SourceReport]) -> Iterator[Bundle]:
     """Batches joined until they are worth a core's time. `readings` fills as they go."""
     frames: list[pl.DataFrame] = []
     members: list[tuple[int, str, int, int]] = []
@@ -71,11 +71,11 @@ def bundles(feeds: Iterable[Feed], readings: dict[int, Reading]) -> Iterator[Bun
         return Bundle(f"{name}.arrow", documents, stored_size)
 
     for source, key, batches in feeds:
-        reading = readings.setdefault(source, Reading())
+        reading = readings.setdefault(source, SourceReport())
         try:
             for number, batch in enumerate(batches()):
                 count, damaged = len(batch.documents), batch.damaged
-                read = Reading(count, batch.has_ids, batch.notes, damaged, len(damaged))
+                read = SourceReport(count, batch.has_ids, batch.notes, damaged, len(damaged))
                 if count <= FEW_DOCUMENTS:
                     read.digests = _digests(batch.documents["text"]).tolist()
                 reading.add(read)
@@ -103,11 +103,11 @@ def statements_of(documents: pl.DataFrame, extractor: Extractor) -> pl.DataFrame
     return statements.hstack(documents.drop("text")[statements["document"]])
 
 
-def write_shard(bundle: Bundle, extractor: Extractor, shelf: Shelf) -> str:
-    if not shelf.holds_frame(bundle.name):
+def write_shard(bundle: Bundle, extractor: Extractor, work: WorkFolder) -> str:
+    if not work.holds_frame(bundle.name):
         statements = statements_of(bundle.documents, extractor)
         places, stored = np.unique(statements["document"].to_numpy(), return_inverse=True)
         digests = _digests(bundle.documents["text"].gather(places))
         shard = statements.with_columns(document=stored.astype(np.uint32), digest=digests[stored])
-        shelf.write_frame(bundle.name, shard)
+        work.write_frame(bundle.name, shard)
     return bundle.name

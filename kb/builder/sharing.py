@@ -11,7 +11,7 @@ from operator import itemgetter
 
 import polars as pl
 
-from kb.store.loading import frame, json_array
+from kb.store.bulk import frame, json_array
 
 DOCUMENTS = {"source_id": pl.Int64, "name": pl.String, "digest": pl.Int64, "kept": pl.String}
 # Gives the incoming sources' DOCUMENTS in parts, each time that it is called.

@@ -3,7 +3,7 @@
 import sqlite3
 from dataclasses import dataclass, field
 
-from kb.builder.shards import Reading
+from kb.builder.shards import SourceReport
 from kb.builder.sharing import SourceRow
 from kb.errors import KbError
 
@@ -28,7 +28,7 @@ class Summary:
     # Sources that could not be read. Nothing of them was counted.
     failures: list[str] = field(default_factory=list)
 
-    def accept(self, reading: Reading, name: str) -> bool:
+    def accept(self, reading: SourceReport, name: str) -> bool:
         """Note what came of reading a source, and say whether it has anything to count."""
         if reading.failure:
             self.failures.append(reading.failure)

@@ -17,8 +17,8 @@ from kb.errors import KbError
 
 # Each command, in the order of --help, with the module and the function or Typer app behind it.
 COMMANDS = {
-    "build": "building:build",
-    "extract": "building:extract",
+    "build": "build:build",
+    "extract": "build:extract",
     "query": "asking:query",
     "causes": "asking:causes",
     "effects": "asking:effects",

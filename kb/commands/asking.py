@@ -10,7 +10,6 @@ from kb.commands.options import Db, Json, open_for_reading
 from kb.commands.terminal import (
     cell,
     console,
-    counted,
     harmless,
     highlighted,
     note,
@@ -18,6 +17,7 @@ from kb.commands.terminal import (
     print_table,
 )
 from kb.errors import KbError
+from kb.phrasing import counted
 from kb.query.results import Answer, Estimate, Evidence, Pair
 
 EventText = Annotated[str, typer.Argument(help="A word or phrase, in any case or inflection.")]

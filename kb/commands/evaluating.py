@@ -8,9 +8,11 @@ import typer
 
 from kb.commands.options import Db, Json, Overwrite, open_for_reading
 from kb.commands.scoring import MethodName, Model
-from kb.commands.terminal import counted, harmless, note, print_json, print_table
+from kb.commands.terminal import harmless, note, print_json, print_table
 from kb.errors import KbError
-from kb.scoring.methods import Method
+from kb.phrasing import counted
+from kb.scoring.method_options import Method
+from kb.scoring.methods import scorer_class
 
 if TYPE_CHECKING:
     from kb.evaluate.answers import Accuracy, Comparison
@@ -48,10 +50,10 @@ def evaluate(
     from kb.evaluate.plot import draw_lambda
     from kb.evaluate.systems import Exam
     from kb.evaluate.table import table_1
-    from kb.store.tables import check_output, write_table
+    from kb.output import check_output, write_table
 
     chosen = Method(method, model)
-    takes_lambda = chosen.scorer_class().takes_lambda
+    takes_lambda = scorer_class(chosen).takes_lambda
     if bool(dev) != bool(test) or (file and (dev or corpus)):
         raise KbError("Name one FILE, or, for Table 1, both --dev and --test and any --corpus.")
     if answers:

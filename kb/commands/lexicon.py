@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from kb.commands.options import Db, Json, open_for_reading
-from kb.commands.terminal import counted, harmless, note, print_json
+from kb.commands.terminal import harmless, note, print_json
 from kb.errors import KbError
+from kb.phrasing import counted
 
 app = typer.Typer(
     help="List and search multiword predicates, or make a list of them.", no_args_is_help=True

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from kb.commands.building import print_holdings, print_summary
+from kb.commands.build import print_holdings, print_summary
 from kb.commands.options import (
     DEFAULT_DB,
     Db,
@@ -18,7 +18,8 @@ from kb.commands.options import (
     open_for_reading,
     path_for_changing,
 )
-from kb.commands.terminal import counted, harmless, note
+from kb.commands.terminal import harmless, note
+from kb.phrasing import counted
 
 
 def export(

@@ -11,7 +11,7 @@ from kb.errors import KbError
 
 if TYPE_CHECKING:
     from kb.builder.overlap import OnOverlap
-    from kb.query.base import KnowledgeBase
+    from kb.knowledge_base import KnowledgeBase
 
 DEFAULT_DB = Path("kb.db")
 
@@ -46,7 +46,7 @@ def path_for_changing(db: Path | None) -> Path:
 
 def open_for_reading(db: Path | None) -> "KnowledgeBase":
     """The file that was named, else ./kb.db, else the starter."""
-    from kb.query.base import KnowledgeBase
+    from kb.knowledge_base import KnowledgeBase
 
     if db is None and not os.path.lexists(DEFAULT_DB):
         note("No ./kb.db here, so this is the bundled starter. Make your own with: kb build FILE")

@@ -10,9 +10,10 @@ from kb.commands.asking import Limit
 from kb.commands.options import Db, Json, Overwrite, open_for_reading
 from kb.commands.terminal import cell, harmless, note, print_json, print_table
 from kb.errors import KbError
-from kb.query.base import KnowledgeBase
+from kb.knowledge_base import KnowledgeBase
 from kb.query.results import Score, SentenceEvent
-from kb.scoring.methods import METHODS, Method
+from kb.scoring.method_options import Method
+from kb.scoring.methods import METHODS
 
 MethodName = Annotated[
     str, typer.Option("--method", metavar="NAME", help=f"One of: {', '.join(METHODS)}.")
@@ -54,8 +55,8 @@ def score(
     if pairs is None or cause_text is not None:
         raise KbError("Give two texts, each in quotes, or else --pairs FILE and any --out.")
 
-    from kb.scoring.tables import scored_table
-    from kb.store.tables import as_lines, write_table
+    from kb.output import as_lines, write_table
+    from kb.scoring.pair_tables import scored_table
 
     with open_for_reading(db) as base:
         _note_stale_vectors(base, method)

@@ -35,10 +35,6 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, default=dataclasses.asdict))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def highlighted(pieces: Iterable[tuple[str, str]]) -> Text:
     """A statement with its slots in brackets, so that they show without colour too."""
     styles = {"cause": "cyan", "cue": "bold", "effect": "magenta", "": ""}

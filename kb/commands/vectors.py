@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kb.commands.options import Db, Json, Overwrite, open_for_reading, path_for_changing
-from kb.commands.terminal import counted, harmless, note, print_json, print_table
+from kb.commands.terminal import harmless, note, print_json, print_table
 from kb.errors import KbError
+from kb.phrasing import counted
 
 if TYPE_CHECKING:
     from kb.vectors.centre import CentreResult

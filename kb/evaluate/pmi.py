@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from kb.arrays import KeyIndex
 from kb.errors import KbError
-from kb.extract.columns import KeyIndex
-from kb.extract.vocabulary import STAND_INS, Vocabulary
-from kb.extract.words import is_digit, is_letter, split_lines
+from kb.extract.text.vocabulary import STAND_INS, Vocabulary
+from kb.extract.text.words import is_digit, is_letter, split_lines
 from kb.scoring.crossing import sizes, summed
 from kb.scoring.strengths import pair_keys
 from kb.sources import ReadOptions, find_sources, read

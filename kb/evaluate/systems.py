@@ -10,8 +10,9 @@ from kb.errors import KbError
 from kb.evaluate.answers import Answers, read_answers
 from kb.evaluate.items import Items
 from kb.evaluate.pmi import WindowCounts
-from kb.query.base import KnowledgeBase
-from kb.scoring.methods import METHODS, Method
+from kb.knowledge_base import KnowledgeBase
+from kb.scoring.method_options import Method
+from kb.scoring.methods import METHODS, scorer_class
 
 LAMBDAS = [step / 10 for step in range(11)]
 
@@ -41,7 +42,7 @@ class Exam:
         """The accuracy at each λ; nothing for a method that has none."""
         return {
             value: self.answers(replace(method, lambda_=value)).accuracy().accuracy
-            for value in (LAMBDAS if method.scorer_class().takes_lambda else [])
+            for value in (LAMBDAS if scorer_class(method).takes_lambda else [])
         }
 
     def pmi_answers(self, corpus: Iterable[pl.Series], windows: Sequence[int]) -> list[Answers]:

@@ -10,8 +10,9 @@ from kb.evaluate.answers import TIE, Accuracy, Answers, Comparison
 from kb.evaluate.items import Items
 from kb.evaluate.pmi import corpus_texts
 from kb.evaluate.systems import Exam
-from kb.query.base import KnowledgeBase
-from kb.scoring.methods import METHODS, Method
+from kb.knowledge_base import KnowledgeBase
+from kb.scoring.method_options import Method
+from kb.scoring.methods import METHODS
 
 # The paper's λ. Of values that do equally well, the nearest to it is taken.
 _USUAL_LAMBDA = 0.7

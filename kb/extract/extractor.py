@@ -3,19 +3,19 @@
 import numpy as np
 import polars as pl
 
-from kb.extract.columns import cover
-from kb.extract.cues import CueFinder
-from kb.extract.events import EventFinder
-from kb.extract.grammar_slots import grammar_slots
-from kb.extract.matches import Matches
-from kb.extract.parser import require_model
-from kb.extract.passages import PassageFinder, Passages
+from kb.arrays import cover
+from kb.extract.cues.cue_finder import CueFinder
+from kb.extract.cues.matches import Matches
+from kb.extract.cues.passages import PassageFinder, Passages
+from kb.extract.events.event_finder import EventFinder
 from kb.extract.polarity import POLARITIES
-from kb.extract.reading import Reading
 from kb.extract.recipe import Recipe
-from kb.extract.slots import literal_slots
-from kb.extract.tokens import Tokens, tokenize
-from kb.extract.vocabulary import Vocabulary, bundled_forms
+from kb.extract.slots.grammar_slots import grammar_slots
+from kb.extract.slots.ranges import literal_slots
+from kb.extract.text.parse import Parse
+from kb.extract.text.spacy_parser import require_model
+from kb.extract.text.tokens import Tokens, tokenize
+from kb.extract.text.vocabulary import Vocabulary, bundled_forms
 
 # Evidence is the whole sentence, unless that runs this many characters past the slots.
 _CONTEXT = 300
@@ -33,10 +33,10 @@ class Extractor:
         self._cues = CueFinder(preset, self.vocabulary)
         self._events = EventFinder(preset, list(recipe.predicates), self.vocabulary)
 
-    def _read(self, passages: Passages) -> tuple[Tokens, Reading | None]:
+    def _read(self, passages: Passages) -> tuple[Tokens, Parse | None]:
         tokens = tokenize(passages.text, self.vocabulary)
         parsed = self.recipe.analyzer == "spacy" and not tokens.edge.all()
-        return tokens, Reading(tokens, self._processes) if parsed else None
+        return tokens, Parse(tokens, self._processes) if parsed else None
 
     def extract(self, texts: pl.Series) -> pl.DataFrame:
         """A row to a statement, with the columns of the table `statements`.
@@ -45,7 +45,7 @@ class Extractor:
         """
         preset = self.recipe.preset
         passages = self._passages.find(texts)
-        tokens, reading = self._read(passages)
+        tokens, parse = self._read(passages)
         found, asides = self._cues.find(tokens)
         slots = (
             literal_slots(tokens, found) if preset.literal else grammar_slots(tokens, found, asides)
@@ -53,7 +53,7 @@ class Extractor:
         # Both have two rows: the causes' and the effects'.
         start, end = slots.ranges(tokens, preset.slot_words)
         wanted = cover(len(tokens), start.ravel(), end.ravel())
-        mentions = self._events.find(tokens, wanted, slots.silent, reading)
+        mentions = self._events.find(tokens, wanted, slots.silent, parse)
         events = mentions.in_ranges(start.ravel(), end.ravel())
 
         slot = events["range"].to_numpy()
@@ -63,6 +63,10 @@ class Extractor:
         found = found[filled]
         return _evidence(tokens, found, start[:, filled], end[:, filled]).with_columns(
             document=passages.documents_at(tokens.start[found.start]),
+            line=passages.lines_at(tokens.start[found.start], tokens.line_breaks),
+            implied=False,
+            cause_head=pl.lit(None, pl.String),
+            effect_head=pl.lit(None, pl.String),
             cue=self._cues.names.gather(found.entry),
             polarity=pl.Series(POLARITIES).gather(slots.polarity[filled]),
             hedged=slots.hedged[filled],
@@ -72,9 +76,11 @@ class Extractor:
 
     def events_in(self, texts: list[str]) -> pl.DataFrame:
         """Each text's events, as if it were one slot: columns text (its place) and event."""
-        passages = Passages.of(pl.Series(texts, dtype=pl.String), np.arange(len(texts)))
-        tokens, reading = self._read(passages)
-        mentions = self._events.find(tokens, ~tokens.edge, tokens.edge, reading)
+        passages = Passages.of(
+            pl.Series(texts, dtype=pl.String), np.arange(len(texts)), np.zeros(len(texts))
+        )
+        tokens, parse = self._read(passages)
+        mentions = self._events.find(tokens, ~tokens.edge, tokens.edge, parse)
         bounds = np.append(np.searchsorted(tokens.start, passages.start), len(tokens))
         return mentions.in_ranges(bounds[:-1], bounds[1:]).rename({"range": "text"})
 

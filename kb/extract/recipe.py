@@ -4,7 +4,8 @@ import json
 from dataclasses import dataclass
 
 from kb.errors import KbError
-from kb.extract.preset import Preset, bundled_lines, load_preset, preset_from_json
+from kb.extract.cues.preset import Preset, load_preset, preset_from_json
+from kb.resources import bundled_lines
 from kb.spelling import event_text
 
 # Raise this whenever the same text and recipe would give other counts: a change to the rules, to
@@ -39,7 +40,7 @@ def bundled_predicates() -> dict[str, str]:
 
 def load_predicates(lexicon: str) -> dict[str, str]:
     """A user's list in place of the bundled one."""
-    from kb.sources.phrases import read_phrases
+    from kb.sources.predicate_lists import read_phrases
 
     return dict.fromkeys(sorted(set(map(event_text, read_phrases(lexicon))) - {""}), "user")
 

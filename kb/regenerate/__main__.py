@@ -6,14 +6,14 @@ import numpy as np
 import polars as pl
 import typer
 
-from kb.extract.tagger import WEIGHTS
-from kb.extract.vocabulary import FORMS, Vocabulary
+from kb.extract.text.tagger import WEIGHTS
+from kb.extract.text.vocabulary import FORMS, Vocabulary
 from kb.regenerate.causes import write_causes
-from kb.regenerate.families import write_families
 from kb.regenerate.forms import make_forms
 from kb.regenerate.lexicons import write_lexicons
-from kb.regenerate.reading import read_corpora
-from kb.regenerate.tagger import train_tagger
+from kb.regenerate.parsed_corpora import read_corpora
+from kb.regenerate.tagger_weights import train_tagger
+from kb.regenerate.word_families import write_families
 
 
 def write_tables(words: pl.DataFrame) -> None:

@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 from nltk.corpus import names, wordnet
 
-from kb.extract.tags import VERBS, Tag
-from kb.extract.vocabulary import STAND_INS, SUFFIXES, Name
-from kb.extract.words import split_lines
+from kb.extract.text.tags import VERBS, Tag
+from kb.extract.text.vocabulary import STAND_INS, SUFFIXES, Name
+from kb.extract.text.words import split_lines
 
 # Fewer sightings than this say too little, so WordNet decides.
 ENOUGH = 3

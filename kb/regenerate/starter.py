@@ -7,7 +7,7 @@ import typer
 
 import kb
 from kb.store.packing import pack
-from kb.store.starter import PACKED
+from kb.store.starter_cache import PACKED
 
 # The one rule that prunes the starter.
 MIN_COUNT = 2

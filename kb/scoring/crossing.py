@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from kb.extract.columns import spread
+from kb.arrays import spread
 
 # Event pairs in memory at a time.
 _PAIRS_PER_SLICE = 1_000_000

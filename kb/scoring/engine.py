@@ -1,22 +1,19 @@
-"""Scoring against one open file, which keeps its extractor, matrices and scorers."""
+"""Scoring against one open file, which keeps its extractor and scorers."""
 
+import sqlite3
 from collections.abc import Iterable, Mapping, Sized
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import polars as pl
 
 from kb.errors import KbError
 from kb.query.results import Score, ScoredPair, SentenceEvent
 from kb.scoring.crossing import sizes
-from kb.scoring.methods import Method
+from kb.scoring.method_options import Method
+from kb.scoring.methods import scorer_class
 from kb.scoring.scorer import Scorer
 from kb.scoring.sentences import SentenceReader, Sentences
-from kb.scoring.strengths import Strengths
-
-if TYPE_CHECKING:
-    from kb.query.base import KnowledgeBase
 
 BATCH_ROWS = 20_000
 
@@ -34,10 +31,9 @@ def _is_pair(value: object) -> bool:
 
 
 class Engine:
-    def __init__(self, base: "KnowledgeBase") -> None:
-        self.base, self.db = base, base.db
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
         self._scorers: dict[Method, Scorer] = {}
-        self._strengths: dict[tuple[str, bool], Strengths] = {}
 
     @cached_property
     def reader(self) -> SentenceReader:
@@ -50,12 +46,8 @@ class Engine:
 
     def scorer(self, method: Method) -> Scorer:
         if method not in self._scorers:
-            self._scorers[method] = method.scorer_class()(self, method)
+            self._scorers[method] = scorer_class(method)(self.db, method)
         return self._scorers[method]
-
-    def strengths(self, expression: str, multiword: bool = True) -> Strengths:
-        key = expression, multiword
-        return self._strengths.setdefault(key, Strengths(self.db, *key))
 
     def table(self, causes: Sentences, effects: Sentences, method: Method) -> pl.DataFrame:
         """The columns of ScoredPair after the two texts."""

@@ -11,12 +11,12 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from kb.extract.columns import spread
+from kb.arrays import spread
 from kb.resources import DATA
-from kb.scoring.counts import PairMean
+from kb.scoring.pair_means import PairMean
 from kb.scoring.sentences import Sentences
 from kb.scoring.strengths import ROWS_PER_SLICE, Strengths, pair_ids, pair_keys
-from kb.store.loading import frame
+from kb.store.bulk import frame
 
 FAMILIES = DATA / "families.parquet"
 # The id of no family: the parent of one that has none.
@@ -100,7 +100,7 @@ class Families(PairMean):
 
     @cached_property
     def pool(self) -> Pool:
-        return Pool(self.engine.db, pl.read_parquet(FAMILIES))
+        return Pool(self.db, pl.read_parquet(FAMILIES))
 
     def events(self, sentences: Sentences) -> pl.DataFrame:
         events = super().events(sentences).drop("id")

@@ -1,17 +1,14 @@
 """What a method of scoring must do."""
 
+import sqlite3
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from kb.query.results import EventPair
-from kb.scoring.methods import Method
+from kb.scoring.method_options import Method
 from kb.scoring.sentences import Sentences
-
-if TYPE_CHECKING:
-    from kb.scoring.engine import Engine
 
 
 class Scorer(ABC):
@@ -21,8 +18,8 @@ class Scorer(ABC):
     # Whether `Method.lambda_` changes the scores, so that there is something to tune.
     takes_lambda = False
 
-    def __init__(self, engine: "Engine", method: Method) -> None:
-        self.engine, self.method = engine, method
+    def __init__(self, db: sqlite3.Connection, method: Method) -> None:
+        self.db, self.method = db, method
 
     @abstractmethod
     def scores(self, causes: Sentences, effects: Sentences) -> np.ndarray:

@@ -10,8 +10,9 @@ import polars as pl
 
 from kb.errors import KbError
 from kb.extract.extractor import Extractor
-from kb.store.lexicon import event_kind, read_recipe
-from kb.store.loading import frame, json_array
+from kb.store.bulk import frame, json_array
+from kb.store.event_table import event_kind
+from kb.store.stored_recipe import read_recipe
 
 # Every event of one text meets every event of the other, so the work grows with the square.
 LONGEST_TEXT = 100_000

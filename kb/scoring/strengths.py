@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
-from kb.store.loading import json_array
+from kb.store.bulk import json_array
 
 # Probing the view for one pair costs about as much as reading this many of its rows in order.
 _ROWS_PER_PROBE = 2

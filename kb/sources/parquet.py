@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import polars as pl
 
+from kb.output import as_text
 from kb.sources.model import SAMPLE_ROWS, Rows, Table
 from kb.sources.stream import Stream, failing_as, is_url
 from kb.sources.tabular import in_batches
@@ -21,21 +22,6 @@ def _scan(stream: Stream) -> pl.LazyFrame:
         with stream.from_the_top() as whole:
             return pl.scan_parquet(io.BytesIO(whole.read()))
     return pl.scan_parquet(location, glob=False, hive_partitioning=False)
-
-
-def as_text(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
-    if kind == pl.List(pl.String):
-        return column.list.join("\n")
-    if isinstance(kind, pl.Struct):
-        return column.struct.json_encode()
-    if kind == pl.Binary:
-        return column.bin.encode("hex")
-    if kind.is_nested():
-        as_json = pl.struct(column.alias("")).struct.json_encode()
-        return as_json.str.strip_prefix('{"":').str.strip_suffix("}")
-    if kind == pl.Duration:
-        return column.dt.to_string("polars")
-    return column.cast(pl.String)
 
 
 def tables(stream: Stream, expected: Sequence[str] | None) -> Iterator[Table]:

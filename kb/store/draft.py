@@ -1,29 +1,15 @@
-"""Changing a file: on a copy, under a lock, renamed into place when complete.
+"""Changing a knowledge base, on a copy that replaces it when complete."""
 
-Readers never wait, and a crash at any moment leaves the old file or the new one.
-"""
-
-import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cached_property
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property, partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from kb.errors import KbError
+from kb.replacing import Replacement, replacing
 from kb.store.opening import connect, create_schema
-from kb.store.starter import refuse_starter
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+from kb.store.starter_cache import refuse_starter
 
 
 def scratch_connection(path: Path) -> sqlite3.Connection:
@@ -36,16 +22,12 @@ def scratch_connection(path: Path) -> sqlite3.Connection:
     return db
 
 
-class Draft:
-    """The next state of a file. Nothing reaches the file before `publish`."""
+class Draft(Replacement):
+    """The next state of a knowledge base."""
 
-    def __init__(self, path: Path, folder: Path, blank: bool) -> None:
-        self.path = path
-        # Private to the user, and kept after a crash so that a build can resume.
-        self.folder = folder
+    def __init__(self, path: Path, folder: Path, blank: bool = False) -> None:
+        super().__init__(path, folder)
         self.is_new = blank or not path.exists()
-        self.copy = folder / "draft.db"
-        self.copy.unlink(missing_ok=True)
         # Set after deleting rows: the file is then rewritten, so that none stays in its bytes.
         self.holds_deleted_text = False
 
@@ -66,65 +48,20 @@ class Draft:
                 self.copy.unlink(missing_ok=True)
                 self.db.execute("VACUUM INTO ?", (str(self.copy),))
             self.db.close()
-        _sync(self.copy)
-        if self.path.exists():
-            shutil.copymode(self.path, self.copy)
-        self.copy.replace(self.path)
-        with suppress(OSError):  # Windows cannot sync a folder
-            _sync(self.path.parent)
+        super().publish()
 
     def discard(self) -> None:
         if "db" in self.__dict__:
             self.db.close()
-        self.copy.unlink(missing_ok=True)
+        super().discard()
 
 
-@contextmanager
-def drafting(path: Path, blank: bool = False, wait: bool = False) -> Iterator[Draft]:
+def drafting(path: Path, blank: bool = False) -> AbstractContextManager[Draft]:
     """Hold a file for changing. `blank` starts afresh, whatever the file holds."""
-    if not wait:  # only the starter's own unpacking waits
-        refuse_starter(path)
-    if not path.absolute().parent.is_dir():
-        raise KbError(f"There is no folder {path.parent} to hold {path.name}. Make it first.")
+    refuse_starter(path)
     if path.is_dir() or path.exists() and not blank:
         connect(path).close()
-    if path.exists() and not os.access(path, os.W_OK):
-        raise KbError(f"{path} is read-only. Make a copy to change with `kb export`.")
-    target = path.resolve()
-    folder = target.with_name(f".{target.name}.work")
-    with _locked(target, wait):
-        folder.mkdir(mode=0o700, exist_ok=True)
-        folder.chmod(0o700)
-        draft = Draft(target, folder, blank)
-        try:
-            yield draft
-        except (sqlite3.Error, OSError) as error:
-            draft.discard()
-            raise KbError(f"Could not finish {path}: {error}. It is as it was.") from error
-        except KbError:
-            draft.discard()
-            shutil.rmtree(folder)
-            raise
-        except BaseException:
-            draft.discard()
-            raise
-        draft.discard()
-        shutil.rmtree(folder)
-
-
-@contextmanager
-def _locked(path: Path, wait: bool) -> Iterator[None]:
-    lock_path = path.with_name(f".{path.name}.lock")
-    try:
-        lock = FileLock(lock_path, timeout=-1 if wait else 0).acquire()
-    except Timeout as error:
-        raise KbError(f"{path} is busy: another kb is writing it. Try again after.") from error
-    with lock:
-        try:
-            yield
-        finally:
-            with suppress(OSError):
-                lock_path.unlink()
+    return replacing(path, partial(Draft, blank=blank))
 
 
 @contextmanager

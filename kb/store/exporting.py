@@ -9,14 +9,15 @@ from pathlib import Path
 import polars as pl
 
 from kb.errors import KbError
-from kb.extract.preset import BUNDLED, bundled_lines, load_preset, preset_from_json
+from kb.extract.cues.preset import BUNDLED, load_preset, preset_from_json
 from kb.extract.recipe import bundled_predicates
-from kb.extract.vocabulary import bundled_forms
+from kb.extract.text.vocabulary import bundled_forms
+from kb.output import SUFFIXES, refuse_existing, write_table
+from kb.resources import bundled_lines
+from kb.store.bulk import frame, frames, index_dropped, insert
 from kb.store.draft import Draft, drafting
-from kb.store.lexicon import refresh_word_forms
-from kb.store.loading import frame, frames, index_dropped, insert
+from kb.store.event_table import refresh_word_forms
 from kb.store.opening import About, connect
-from kb.store.tables import SUFFIXES, refuse_existing, write_table
 
 DATABASES = (".db", ".sqlite", ".sqlite3")
 _COLUMNS = (

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import polars as pl
 
-from kb.store.counts import MARGINALS, PAIRS, load_pairs
-from kb.store.draft import drafting
-from kb.store.lexicon import EVENTS, refresh_word_forms
-from kb.store.loading import frame, insert
+from kb.replacing import replacing
+from kb.store.bulk import frame, insert
+from kb.store.draft import Draft
+from kb.store.event_table import EVENTS, refresh_word_forms
 from kb.store.opening import About, connect
+from kb.store.pair_counts import MARGINALS, PAIRS, load_pairs
 
 _SOURCES = {"id": pl.Int64, "name": pl.String, "digest": pl.String, "options": pl.String}
 _TABLES: dict[str, dict] = {
@@ -47,7 +48,7 @@ def pack(path: Path, folder: Path, credit: str) -> None:
 def unpack(folder: Path, path: Path) -> None:
     """Of two processes that race, one unpacks and the other waits for it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with drafting(path, wait=True) as draft:
+    with replacing(path, Draft, wait=True) as draft:
         if not draft.is_new:
             return
         db, description = draft.db, json.loads((folder / "about.json").read_text("utf-8"))

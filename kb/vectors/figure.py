@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from kb.errors import KbError, require
-from kb.store.tables import refuse_existing
+from kb.output import refuse_existing
 from kb.vectors.controls import re_paired
 from kb.vectors.lines import Lines
 from kb.vectors.pairs import PlacedPairs

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kb.errors import KbError
 from kb.sources.reading import open_stream
-from kb.vectors.formats import binary, knowledge_base, polyglot, spacy_model, text
+from kb.vectors.formats import binary, kb_file, polyglot, spacy_model, text_vectors
 from kb.vectors.space import Entry, Space, gather
 
 _SENNA_FILES = ("hash/words.lst", "embeddings/embeddings.txt")
@@ -26,7 +26,7 @@ def find_entries(model: str) -> Iterator[Entry]:
         return spacy_model.read_spacy(vocabulary)
     for parts in ([path / part for part in _SENNA_FILES], list(map(Path, model.split(",")))):
         if len(parts) == 2 and all(part.is_file() for part in parts):
-            return text.read_listed(*parts)
+            return text_vectors.read_listed(*parts)
     raise KbError(
         f"Found no word vectors at {model}. Name a file of vectors, a word list and a matrix as "
         "WORDS,MATRIX, SENNA's folder, an installed spaCy model or a trained knowledge base."
@@ -35,8 +35,8 @@ def find_entries(model: str) -> Iterator[Entry]:
 
 def _read_file(path: Path) -> Iterator[Entry]:
     with open_stream(str(path)) as stream:
-        if knowledge_base.is_database(stream.raw_head):
-            yield from knowledge_base.read_database(path)
+        if kb_file.is_database(stream.raw_head):
+            yield from kb_file.read_database(path)
         elif binary.is_binary(stream.raw_head):
             yield from binary.read_binary(stream)
         elif polyglot.is_pickle(stream.raw_head):
@@ -44,4 +44,4 @@ def _read_file(path: Path) -> Iterator[Entry]:
         elif polyglot.is_archive(stream.raw_head):
             yield from polyglot.read_archive(stream.name, io.BytesIO(stream.read()))
         else:
-            yield from text.read_text(path)
+            yield from text_vectors.read_text(path)

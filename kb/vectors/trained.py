@@ -70,7 +70,7 @@ class Trained:
             vectors[:, np.searchsorted(ids, found)] = some
         return vectors
 
-    def places(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def mean_links(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """All event ids, some at a time, each with one vector: the mean of its two link vectors."""
         return ((ids, links.mean(axis=0)) for ids, links in self._slices(self.links.stop))
 

@@ -49,7 +49,7 @@ def _without_formulas(send: Send) -> Send:
     """Corpus text in a CSV must not run in a spreadsheet. Datasette sends a row to a message."""
     import polars as pl
 
-    from kb.store.tables import spreadsheet_safe
+    from kb.output import spreadsheet_safe
 
     rows, is_csv = bytearray(), False
 

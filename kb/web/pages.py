@@ -5,8 +5,8 @@ from functools import lru_cache
 from math import ceil
 from typing import TYPE_CHECKING, Any
 
+from kb.knowledge_base import KnowledgeBase
 from kb.query import events, evidence, rankings
-from kb.query.base import KnowledgeBase
 from kb.query.events import UnknownEvent
 from kb.query.results import Evidence
 from kb.web.files import ServedFile
@@ -14,7 +14,7 @@ from kb.web.picture import fans
 from kb.web.visit import Visit
 
 if TYPE_CHECKING:
-    from kb.query.estimates import Places
+    from kb.vectors.estimates import UnitVectors
 
 Context = dict[str, Any]
 
@@ -76,9 +76,9 @@ def event(visit: Visit) -> Context:
 
 
 @lru_cache(maxsize=2)
-def _places(file: ServedFile, version: tuple[int, ...]) -> "Places":
+def _unit_vectors(file: ServedFile, version: tuple[int, ...]) -> "UnitVectors":
     with KnowledgeBase(file.path) as base:
-        return base.places
+        return base.unit_vectors
 
 
 def pair(visit: Visit) -> Context:
@@ -88,7 +88,7 @@ def pair(visit: Visit) -> Context:
     cause, effect = base.event(visit.text("cause")), base.event(visit.text("effect"))
     # The first estimate reads all vectors, so the page comes without it and then asks again.
     if with_estimate := bool(visit.text("estimate")) and base.has_vectors:
-        base.places = _places(visit.file, visit.file.version())
+        base.unit_vectors = _unit_vectors(visit.file, visit.file.version())
     answer = base.query(cause.text, effect.text, 0, where, with_estimate)
     held = {"asserted": answer.count, "denied": answer.denied, "prevented": answer.prevented}
     if base.about.evidence != "complete" or answer.count is None:

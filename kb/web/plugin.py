@@ -11,7 +11,7 @@ from datasette import Request, Response, hookimpl
 from datasette.utils.asgi import asgi_static
 from markupsafe import Markup
 
-from kb.web import tables
+from kb.web import table_pages
 from kb.web.files import PAGES, STATIC, ServedFile, adopt, served
 from kb.web.middleware import App, wrapped
 
@@ -46,13 +46,13 @@ def asgi_wrapper(datasette: Datasette) -> Callable[[App], App]:
 @hookimpl
 def get_metadata(datasette: Datasette) -> dict[str, Any]:
     files = served(datasette)
-    return {"databases": {file.name: tables.metadata(file) for file in files}} if files else {}
+    return {"databases": {file.name: table_pages.metadata(file) for file in files}} if files else {}
 
 
 @hookimpl
 def canned_queries(datasette: Datasette, database: str) -> dict[str, Any]:
     ours = isinstance(datasette.databases.get(database), ServedFile)
-    return tables.saved_queries() if ours else {}
+    return table_pages.saved_queries() if ours else {}
 
 
 @hookimpl
@@ -60,7 +60,9 @@ def render_cell(
     row: Any, value: object, column: str, table: str | None, database: str, datasette: Datasette
 ) -> Markup | None:
     file = datasette.databases.get(database)
-    return tables.link(file, table, row, column, value) if isinstance(file, ServedFile) else None
+    return (
+        table_pages.link(file, table, row, column, value) if isinstance(file, ServedFile) else None
+    )
 
 
 async def _visible(datasette: Datasette, actor: dict | None) -> list[ServedFile]:
@@ -85,5 +87,5 @@ async def extra_template_vars(
         return {}
     files, metadata = await _visible(datasette, request.actor), datasette.metadata()
     own = Markup(metadata.get("description_html") or "") or metadata.get("description") or ""
-    description = Markup().join([own, *map(tables.way_back, files)])
+    description = Markup().join([own, *map(table_pages.way_back, files)])
     return {"metadata": metadata | {"description_html": description}} if files else {}

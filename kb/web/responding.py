@@ -10,11 +10,11 @@ from datasette import Forbidden, NotFound, Request, Response
 from datasette.app import Datasette
 from datasette.utils import sqlite_timelimit
 
-from kb.commands.terminal import counted
 from kb.errors import KbError
+from kb.phrasing import counted
 from kb.query import events
 from kb.query.events import UnknownEvent
-from kb.web import pages, sentences
+from kb.web import pages, sentence_page
 from kb.web.files import at_route
 from kb.web.visit import Visit
 
@@ -23,7 +23,7 @@ _PAGES = {
     "event": pages.event,
     "pair": pages.pair,
     "top": pages.top,
-    "sentences": sentences.page,
+    "sentences": sentence_page.page,
 }
 _SECONDS = 60
 # Escaping keeps corpus text from being markup. Should that ever fail, this keeps it from running.

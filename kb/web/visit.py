@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from functools import cached_property, lru_cache
 
 from kb.errors import KbError
+from kb.knowledge_base import KnowledgeBase
 from kb.query import evidence
-from kb.query.base import KnowledgeBase
 from kb.web.files import STATIC, ServedFile
 
 WHERE = "where."

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kb.store.opening import About
-from kb.vectors.learning.counts import Counts, matrix_of
+from kb.vectors.learning.count_matrix import Counts, matrix_of
 
 # A tenth of the sentences or pairs is hidden, or about this many if that is fewer.
 _MOST_HIDDEN = 20_000

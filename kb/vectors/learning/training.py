@@ -10,7 +10,7 @@ import numpy as np
 from kb.errors import KbError
 from kb.store.draft import changing
 from kb.vectors.calibration import Odds, Side, direction_features, lift_features
-from kb.vectors.learning.counts import read_counts
+from kb.vectors.learning.count_matrix import read_counts
 from kb.vectors.learning.held_out import HeldOut, hold_out
 from kb.vectors.learning.links import learn_links
 from kb.vectors.learning.topics import learn_topics

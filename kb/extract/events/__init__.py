@@ -1,0 +1,1 @@
+"""Step 4: the slots' tokens become events."""

@@ -1,0 +1,1 @@
+"""Step 1: text becomes one row of tagged tokens."""

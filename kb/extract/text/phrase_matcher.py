@@ -1,0 +1,62 @@
+"""Matching many phrases at once against a row of numbers that stand for words."""
+
+import numpy as np
+
+from kb.arrays import MIX, KeyIndex
+
+
+def _extended(keys: np.ndarray, words: np.ndarray) -> np.ndarray:
+    return (keys + words.astype(np.uint64) + np.uint64(1)) * MIX
+
+
+class PhraseMatcher:
+    """A trie, walked from every possible start in step."""
+
+    def __init__(self, words: np.ndarray, phrase: np.ndarray, size: int) -> None:
+        """`words` are all the phrases' words, each below `size`; `phrase` says whose each is."""
+        first = np.flatnonzero(np.diff(phrase, prepend=-1))
+        lengths = np.diff(first, append=len(words))
+        self._opens = np.zeros(size, bool)
+        self._opens[words[first]] = True
+        keys = np.zeros(len(first), np.uint64)
+        prefixes = []
+        for step in range(lengths.max(initial=0)):
+            going = lengths > step
+            keys[going] = _extended(keys[going], words[first[going] + step])
+            prefixes.append(keys[lengths > step + 1])
+        # Whole phrases come first, so that they win over equal prefixes of longer ones.
+        self._index = KeyIndex(np.concatenate([keys, *prefixes]))
+        self._phrases = phrase[first]
+
+    def lookup(self, *words: np.ndarray) -> np.ndarray:
+        """The phrase that each row of words spells, or -1."""
+        keys = np.zeros(len(words[0]), np.uint64)
+        for column in words:
+            keys = _extended(keys, column)
+        found = self._index.find(keys)
+        return np.append(self._phrases, -1)[np.minimum(found, len(self._phrases))]
+
+    def find(
+        self, words: np.ndarray, first_words: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The start, end and phrase of every match. Of equal phrases, the first is given."""
+        first_words = words if first_words is None else first_words
+        start = np.flatnonzero(self._opens.take(first_words))
+        keys, length = _extended(np.zeros(len(start), np.uint64), first_words[start]), 1
+        matches = [(start[:0], start[:0], self._phrases[:0])]
+        while len(start):
+            found = self._index.find(keys)
+            whole = (found >= 0) & (found < len(self._phrases))
+            matches.append((start[whole], start[whole] + length, self._phrases[found[whole]]))
+            start, keys = start[found >= 0], keys[found >= 0]
+            keys = _extended(keys, words.take(start + length, mode="clip"))
+            length += 1
+        start, end, phrase = map(np.concatenate, zip(*matches, strict=True))
+        return start, end, phrase
+
+
+def leftmost_longest(start: np.ndarray, end: np.ndarray, *ranks: np.ndarray) -> np.ndarray:
+    """The matches that no earlier or longer one overlaps, in order. Low ranks break ties."""
+    order = np.lexsort([*reversed(ranks), -end, start])
+    reach = np.maximum.accumulate(np.append(0, end[order]))[:-1]
+    return order[start[order] >= reach]
