@@ -1,16 +1,16 @@
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 import kb
 from kb.commands import main
-from kb.resources import DATA
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-SAMPLE = DATA / "sample-reports.jsonl"
+SAMPLE = Path(__file__).parent / "sample-reports.jsonl"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -24,7 +24,7 @@ def private_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def sample_db(tmp_path_factory):
-    """The bundled reports, with their site and shift. Do not change it."""
+    """Sixty model-written reports, with their site and shift. Do not change it."""
     path = tmp_path_factory.mktemp("sample") / "reports.db"
     kb.build(SAMPLE, path, keep_columns=["site", "shift"])
     return path
