@@ -125,3 +125,14 @@ def test_extract_reads_as_the_file_was_built(cli, tmp_path):
     cli("build", "a.txt", "--preset", "broad")
     assert "rain → road, flood" in cli("extract", "a.txt")[1]
     assert cli("extract", "a.txt", "--preset", "standard")[1] == ""
+
+
+def test_extract_with_a_named_file_reads_as_a_build_into_it_would(cli, tmp_path):
+    (tmp_path / "a.txt").write_text("The road floods when it rains.")
+    cli("build", "a.txt", "--preset", "broad", "--db", "broad.db")
+    assert "rain → " in cli("extract", "a.txt", "--db", "broad.db", "--analyzer", "fast")[1]
+    for command in ("extract", "build"):
+        code, _, err = cli(command, "a.txt", "--db", "broad.db", "--preset", "paper")
+        assert code == 1 and "--preset conflicts" in err
+    code, _, err = cli("extract", "a.txt", "--db", "missing.db")
+    assert code == 1 and "missing.db" in err

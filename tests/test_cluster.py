@@ -9,7 +9,7 @@ from helpers import counts, reports, write_lines
 
 import kb
 from kb.builder import building, counting
-from kb.builder.build_options import Settings
+from kb.builder.build_options import BuildOptions
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def test_a_worker_killed_mid_build_changes_no_count(cluster, corpus, tmp_path):
             os.kill(victims.pop(), signal.SIGTERM if sys.platform == "win32" else signal.SIGKILL)
 
     storage = tmp_path / "shared"
-    settings = Settings(scheduler=cluster.scheduler_address, storage=storage.as_uri())
+    settings = BuildOptions(scheduler=cluster.scheduler_address, storage=storage.as_uri())
     building.build([str(corpus)], tmp_path / "cluster.db", settings, kill_a_worker)
     assert not victims and steps.count("Reading") > 20
     assert counts(tmp_path / "cluster.db") == counts(tmp_path / "local.db")

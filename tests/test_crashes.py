@@ -10,7 +10,7 @@ from helpers import counts, reports, rows, write_lines
 
 import kb
 from kb.builder import shards
-from kb.builder.build_options import Settings
+from kb.builder.build_options import BuildOptions
 from kb.builder.building import build
 from kb.store.draft import drafting
 
@@ -72,7 +72,7 @@ def test_an_interrupted_build_reuses_its_private_shards(corpus, tmp_path, monkey
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        build([str(corpus[0] / "in")], db, Settings(), interrupt)
+        build([str(corpus[0] / "in")], db, BuildOptions(), interrupt)
     found = sorted((tmp_path / ".kb.db.work").rglob("*.arrow"))
     assert len(found) == 8 and counts(db) == corpus[1]
     assert sys.platform == "win32" or (tmp_path / ".kb.db.work").stat().st_mode & 0o077 == 0

@@ -8,7 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from test_sources_reading import REPORTS, documents, texts, write
 
+from kb.extract.cues.prefilter import link_pattern
+from kb.extract.cues.preset import load_preset
 from kb.sources import stream, text
+
+LINK = link_pattern(load_preset("standard"))
 
 
 def test_a_paragraph_is_named_by_its_first_line(tmp_path):
@@ -31,7 +35,10 @@ def test_a_report_to_a_line(tmp_path, lines):
 @pytest.mark.parametrize("link", ["As a result, it rose.", "This, in turn, caused a flood."])
 def test_a_line_that_leans_on_the_last_stays_with_it(tmp_path, link):
     path = write(tmp_path / "a.txt", f"It rained.\n{link}\nIt was cold.\n")
-    assert documents(path) == [("line 1", f"It rained.\n{link}"), ("line 3", "It was cold.")]
+    assert documents(path, link=LINK) == [
+        ("line 1", f"It rained.\n{link}"),
+        ("line 3", "It was cold."),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -49,7 +56,7 @@ def test_hard_wrapped_prose_stays_together(tmp_path, prose):
 
 def test_a_gigantic_line_is_cut_at_sentence_ends(tmp_path):
     line = "It rained in Köln. As a result, it flooded. " * 120_000
-    pieces = texts(write(tmp_path / "a.txt", line))
+    pieces = texts(write(tmp_path / "a.txt", line), link=LINK)
     assert max(map(len, pieces)) <= text.LONGEST
     assert all(piece.startswith("It rained") for piece in pieces)
     assert " ".join(pieces) == line.strip()
@@ -68,8 +75,8 @@ def test_documents_do_not_depend_on_batches_or_parts(tmp_path_factory, head, wor
     content = head + "".join(words)
     path = write(tmp_path_factory.mktemp("text") / "a.txt", content)
     with patch.object(text, "LONGEST", 200), patch.object(stream, "HEAD_BYTES", 100):
-        whole = documents(path)
+        whole = documents(path, link=LINK)
         assert "".join("".join(text for _, text in whole).split()) == "".join(content.split())
-        assert documents(path, part_size=size) == whole
+        assert documents(path, part_size=size, link=LINK) == whole
         with patch.object(stream, "BATCH_BYTES", size), patch.object(text, "SMALL_BYTES", 0):
-            assert documents(path) == whole
+            assert documents(path, link=LINK) == whole

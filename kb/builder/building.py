@@ -9,9 +9,10 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from kb import sources
-from kb.builder.build_options import Settings
+from kb.builder.build_options import BuildOptions
 from kb.builder.inputs import Texts
 from kb.builder.loader import Loader
+from kb.builder.recipe_choice import recipe_for
 from kb.builder.shards import Bundle, Feed, SourceReport, bundles, write_shard
 from kb.builder.sharing import SourceRow, stored_sources
 from kb.builder.summary import Summary
@@ -34,17 +35,20 @@ Progress = Callable[[str, int, int], None]
 
 
 def build(
-    paths: Sequence[str] | Texts, db: Path, settings: Settings, progress: Progress = lambda *_: None
+    paths: Sequence[str] | Texts,
+    db: Path,
+    settings: BuildOptions,
+    progress: Progress = lambda *_: None,
 ) -> Summary:
     """Make the file from these files, folders, globs and URLs, or add them to it."""
     with drafting(db) as draft:
-        recipe = settings.recipe_for(None if draft.is_new else draft.path)
+        recipe = recipe_for(settings, None if draft.is_new else draft.path)
         spool = draft.folder / "spool"
         shutil.rmtree(spool, ignore_errors=True)
         spool.mkdir()
         if isinstance(paths, Texts):
             paths = [paths.spool(spool)]
-        found = sources.find_sources(paths, settings.reading, spool)
+        found = sources.find_sources(paths, settings.reading(recipe.preset), spool)
         if settings.scheduler and any(Path(s.location).parent == spool for s in found.sources):
             raise KbError(
                 "Dask workers cannot read a pipe or a download. Save it to shared storage."
@@ -56,9 +60,15 @@ def build(
 
 class _Build:
     def __init__(
-        self, draft: Draft, recipe: Recipe, settings: Settings, summary: Summary, progress: Progress
+        self,
+        draft: Draft,
+        recipe: Recipe,
+        settings: BuildOptions,
+        summary: Summary,
+        progress: Progress,
     ) -> None:
         self.draft, self.recipe, self.settings = draft, recipe, settings
+        self.reading = settings.reading(recipe.preset)
         self.summary, self.progress = summary, progress
         self.readings: dict[int, SourceReport] = {}
         # Shards from another recipe or another file are never taken for this build's.
@@ -96,7 +106,7 @@ class _Build:
         if not self.draft.is_new:
             with closing(connect(self.draft.path)) as db:
                 known = {source.identity: source.name for source in stored_sources(db)}
-        options, rows = self.settings.source_options(), {}
+        options, rows = self.settings.source_options(self.reading), {}
         self.progress("Checking", 0, 0)
         chunks = [found[start : start + 64] for start in range(0, len(found), 64)]
         digests = [digest for chunk in workers.map(_digests, chunks) for digest in chunk]
@@ -120,9 +130,7 @@ class _Build:
             return write_shard(bundle, self.extractor.result(), self.work), bundle.size
 
         self.progress("Reading", 0, total)
-        for shard, size in workers.map(
-            write, bundles(_feeds(parts, self.settings.reading), self.readings)
-        ):
+        for shard, size in workers.map(write, bundles(_feeds(parts, self.reading), self.readings)):
             shards.append(shard)
             done += size
             self.progress("Reading", done, total)
@@ -132,7 +140,7 @@ class _Build:
         self, found: dict[int, Source], rows: dict[int, SourceRow], workers: Workers
     ) -> list[str]:
         """Each task reads its own parts: a stretch of a large file, or many small files."""
-        options, sizes = self.settings.reading, [0]
+        options, sizes = self.reading, [0]
         tasks: list[list[Piece]] = [[]]
         total = sum(source.size for source in found.values())
         task_size = min(PART_BYTES, total // (4 * workers.count) + 1)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,38 +9,35 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from kb import sources
-from kb.builder.build_options import Settings
+from kb.builder.build_options import ExtractOptions
+from kb.builder.recipe_choice import recipe_for
 from kb.builder.shards import WORDING, SourceReport, bundles, statements_of
 from kb.builder.summary import Summary
 from kb.builder.workers import cores, local_workers
 from kb.extract.extractor import Extractor
-from kb.store.opening import connect
-from kb.store.stored_recipe import read_recipe
 
 
 def preview(
-    paths: Sequence[str], settings: Settings, summary: Summary, db: Path | None = None
+    paths: Sequence[str], options: ExtractOptions, summary: Summary, db: Path | None = None
 ) -> Iterator[pl.DataFrame]:
     """Frames of statements with their source's name. `summary` is filled by the end.
 
-    Unless the settings choose a recipe, that of `db` is used.
+    With `db`, they are read as a build into that file would read them.
     """
-    recipe = settings.recipe_for(None)
-    if db and db.exists() and not (settings.preset or settings.lexicon or settings.analyzer):
-        with closing(connect(db)) as stored:
-            recipe = read_recipe(stored)
-    extractor = Extractor(recipe, processes=settings.jobs or cores())
+    recipe = recipe_for(options, db)
+    read_options = options.reading(recipe.preset)
+    extractor = Extractor(recipe, processes=options.jobs or cores())
     readings: dict[int, SourceReport] = {}
     seen: set[int] = set()
-    with TemporaryDirectory(prefix="kb-") as spool, local_workers(settings.jobs) as workers:
-        found = sources.find_sources(paths, settings.reading, Path(spool))
+    with TemporaryDirectory(prefix="kb-") as spool, local_workers(options.jobs) as workers:
+        found = sources.find_sources(paths, read_options, Path(spool))
         names = pl.Series([source.name for source in found.sources])
         feeds = [
-            (n, "", partial(sources.read, s, settings.reading)) for n, s in enumerate(found.sources)
+            (n, "", partial(sources.read, s, read_options)) for n, s in enumerate(found.sources)
         ]
         documents = (bundle.documents for bundle in bundles(feeds, readings))
         for rows in workers.map(statements_of, documents, extractor=extractor):
-            if settings.dedupe:
+            if options.dedupe:
                 keys = rows.select(WORDING).to_series()
                 fresh = pl.Series([key not in seen for key in keys], dtype=pl.Boolean)
                 rows = rows.filter(fresh & keys.is_first_distinct())

@@ -18,7 +18,7 @@ from kb.errors import KbError
 # Each command, in the order of --help, with the module and the function or Typer app behind it.
 COMMANDS = {
     "build": "build:build",
-    "extract": "build:extract",
+    "extract": "preview:extract",
     "query": "asking:query",
     "causes": "asking:causes",
     "effects": "asking:effects",

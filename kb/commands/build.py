@@ -1,4 +1,4 @@
-"""kb build and kb extract."""
+"""kb build."""
 
 import signal
 import sys
@@ -6,13 +6,14 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.text import Text
 
-from kb.commands.options import DEFAULT_DB, Db, Json, KeepBoth, Replace, on_overlap
-from kb.commands.terminal import console, harmless, highlighted, note, print_json
+from kb.builder.build_options import BuildOptions
+from kb.commands.flags import with_flags
+from kb.commands.options import DEFAULT_DB, Db, Json
+from kb.commands.terminal import console, harmless, note, print_json
 from kb.phrasing import counted
 
 if TYPE_CHECKING:
@@ -20,147 +21,23 @@ if TYPE_CHECKING:
     from kb.builder.summary import Summary
 
 Paths = Annotated[list[str], typer.Argument(help="Files, folders, globs or URLs; - is stdin.")]
-Preset = Annotated[
-    str | None,
-    typer.Option(metavar="NAME|FILE", help="standard (the default), broad, paper, or a TOML file."),
-]
-Lexicon = Annotated[
-    str | None,
-    typer.Option(metavar="FILE", help="Multiword predicates to use in place of the bundled list."),
-]
-Analyzer = Annotated[
-    Literal["fast", "spacy"] | None,
-    typer.Option(help="fast (the default) needs no model; spacy parses."),
-]
-TextColumns = Annotated[
-    list[str] | None,
-    typer.Option("--text-column", metavar="C", help="A column of text, by name or number."),
-]
-IdColumn = Annotated[str | None, typer.Option(metavar="C", help="The column that names a row.")]
-KeepColumns = Annotated[
-    list[str] | None,
-    typer.Option("--keep-column", metavar="C", help="A column to keep with the evidence."),
-]
-Format = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Read as this format, whatever the file's name.")
-]
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Read in this encoding.")]
-Dedupe = Annotated[
-    bool, typer.Option("--dedupe", help="Count a statement repeated within a source once.")
-]
-Jobs = Annotated[int | None, typer.Option(min=1, help="Cores to use.  [default: all]")]
 
 
-def build(
-    paths: Paths,
-    preset: Preset = None,
-    lexicon: Lexicon = None,
-    analyzer: Analyzer = None,
-    text_column: TextColumns = None,
-    id_column: IdColumn = None,
-    keep_column: KeepColumns = None,
-    format: Format = None,
-    encoding: Encoding = None,
-    dedupe: Dedupe = False,
-    no_evidence: Annotated[bool, typer.Option("--no-evidence", help="Store no sentences.")] = False,
-    max_evidence: Annotated[
-        int | None, typer.Option(min=1, help="Store at most this many statements.")
-    ] = None,
-    min_count: Annotated[int, typer.Option(min=1, help="Leave out pairs seen less often.")] = 1,
-    replace: Replace = False,
-    keep_both: KeepBoth = False,
-    jobs: Jobs = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Build on this Dask cluster.")
-    ] = None,
-    storage: Annotated[
-        str | None,
-        typer.Option(metavar="URL", help="A folder that the cluster shares, for partial counts."),
-    ] = None,
-    db: Db = None,
-    json: Json = False,
-) -> None:
+@with_flags
+def build(paths: Paths, options: BuildOptions, db: Db = None, json: Json = False) -> None:
     """Find the causes and effects in PATHS, and write them to a file or add them to it."""
-    from kb.builder.build_options import Settings
     from kb.builder.building import build
-    from kb.sources import ReadOptions
 
-    _let_ctrl_c_interrupt()
+    let_ctrl_c_interrupt()
     # Threads back from NumPy or SQLite would otherwise wait 5 ms for the GIL; this saves 4%.
     sys.setswitchinterval(0.0002)
     started = time.perf_counter()
-    settings = Settings(
-        preset=preset,
-        lexicon=lexicon,
-        analyzer=analyzer,
-        evidence=False if no_evidence else None,
-        reading=ReadOptions(
-            tuple(text_column or ()), id_column, tuple(keep_column or ()), format, encoding
-        ),
-        dedupe=dedupe,
-        on_overlap=on_overlap(replace, keep_both),
-        min_count=min_count,
-        max_evidence=max_evidence,
-        jobs=jobs,
-        scheduler=scheduler,
-        storage=storage,
-    )
     with _progress_bar() as progress:
-        summary = build(paths, db or DEFAULT_DB, settings, progress)
+        summary = build(paths, db or DEFAULT_DB, options, progress)
     print_summary(summary, db or DEFAULT_DB, time.perf_counter() - started, json)
 
 
-def extract(
-    paths: Paths,
-    preset: Preset = None,
-    lexicon: Lexicon = None,
-    analyzer: Analyzer = None,
-    text_column: TextColumns = None,
-    id_column: IdColumn = None,
-    keep_column: KeepColumns = None,
-    format: Format = None,
-    encoding: Encoding = None,
-    dedupe: Dedupe = False,
-    jobs: Jobs = None,
-    db: Db = None,
-    json: Annotated[
-        bool, typer.Option("--json", help="Print a line of JSON to a statement.")
-    ] = False,
-) -> None:
-    """Show the statements that a build would count. Nothing is written."""
-    from kb.builder.build_options import Settings
-    from kb.builder.previewing import as_json_lines, preview
-    from kb.builder.summary import Summary
-    from kb.query.results import pieces
-    from kb.sources import ReadOptions
-
-    reading = ReadOptions(
-        tuple(text_column or ()), id_column, tuple(keep_column or ()), format, encoding
-    )
-    settings = Settings(preset, lexicon, analyzer, reading=reading, dedupe=dedupe, jobs=jobs)
-    _let_ctrl_c_interrupt()
-    summary, out = Summary(), console()
-    for statements in preview(paths, settings, summary, db or DEFAULT_DB):
-        if json:
-            print(as_json_lines(statements), end="")
-            continue
-        for row in statements.iter_rows(named=True):
-            spans = {
-                part: (row[f"{part}_start"], row[f"{part}_end"])
-                for part in ("cue", "cause", "effect")
-            }
-            marks = [row["source"], row["name"], row["polarity"], *["hedged"] * row["hedged"]]
-            events = f"{', '.join(row['causes'])} → {', '.join(row['effects'])}"
-            below = Text.assemble(
-                f"\n  {harmless(events)}", (f"  ({harmless(', '.join(marks))})", "dim")
-            )
-            out.print(highlighted(pieces(row["text"], spans)) + below, soft_wrap=True)
-    _print_remarks(summary)
-    note(f"{counted(summary.statements, 'statement')} in {counted(summary.documents, 'document')}.")
-    raise typer.Exit(bool(summary.failures))
-
-
-def _let_ctrl_c_interrupt() -> None:
+def let_ctrl_c_interrupt() -> None:
     """Importing Polars makes a read of stdin go on waiting after Ctrl-C."""
     if hasattr(signal, "siginterrupt"):
         signal.siginterrupt(signal.SIGINT, True)
@@ -198,7 +75,7 @@ def _progress_bar() -> Iterator["Progress"]:
         yield show
 
 
-def _print_remarks(summary: "Summary") -> None:
+def print_remarks(summary: "Summary") -> None:
     unsupported = [f"Skipped {name}: kb does not read this format." for name in summary.unsupported]
     failures = [f"Error: {failure} Nothing of it was counted." for failure in summary.failures]
     for lines, total in (
@@ -215,7 +92,7 @@ def _print_remarks(summary: "Summary") -> None:
 
 def print_summary(summary: "Summary", db: Path, seconds: float, json: bool) -> None:
     """Exits with 1 if a source failed."""
-    _print_remarks(summary)
+    print_remarks(summary)
     if json:
         print_json(summary)
     else:

@@ -6,15 +6,14 @@ from typing import Annotated
 
 import typer
 
+from kb.builder.build_options import MergeOptions
 from kb.commands.build import print_holdings, print_summary
+from kb.commands.flags import with_flags
 from kb.commands.options import (
     DEFAULT_DB,
     Db,
     Json,
-    KeepBoth,
     Overwrite,
-    Replace,
-    on_overlap,
     open_for_reading,
     path_for_changing,
 )
@@ -58,12 +57,12 @@ def export(
         note(f"The copy holds source text: {held}. --no-text leaves that out.")
 
 
+@with_flags
 def merge(
     files: Annotated[
         list[Path], typer.Argument(help="Knowledge bases built with the same options.")
     ],
-    replace: Replace = False,
-    keep_both: KeepBoth = False,
+    options: MergeOptions,
     db: Db = None,
     json: Json = False,
 ) -> None:
@@ -71,7 +70,7 @@ def merge(
     from kb.builder import combining
 
     started = time.perf_counter()
-    summary = combining.merge(files, db or DEFAULT_DB, on_overlap(replace, keep_both))
+    summary = combining.merge(files, db or DEFAULT_DB, options.on_overlap)
     print_summary(summary, db or DEFAULT_DB, time.perf_counter() - started, json)
 
 

@@ -10,7 +10,6 @@ from kb.commands.terminal import note
 from kb.errors import KbError
 
 if TYPE_CHECKING:
-    from kb.builder.overlap import OnOverlap
     from kb.knowledge_base import KnowledgeBase
 
 DEFAULT_DB = Path("kb.db")
@@ -21,18 +20,6 @@ Db = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what exists.")]
-Replace = Annotated[
-    bool, typer.Option("--replace", help="Take out the stored source of the same name.")
-]
-KeepBoth = Annotated[
-    bool, typer.Option("--keep-both", help="Count it beside a stored source that it overlaps.")
-]
-
-
-def on_overlap(replace: bool, keep_both: bool) -> "OnOverlap":
-    if replace and keep_both:
-        raise KbError("Choose one of --replace and --keep-both.")
-    return "replace" if replace else "keep-both" if keep_both else "refuse"
 
 
 def path_for_changing(db: Path | None) -> Path:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kb.errors import require
 from kb.sources.batching import batched
-from kb.sources.model import Batch
+from kb.sources.model import Batch, ReadOptions
 from kb.sources.stream import Stream
 
 NOT_PROSE = (
@@ -21,7 +21,7 @@ BLOCKS = (
 BLOCK_END, LINE_END = "\ufdd0", "\ufdd1"
 
 
-def batches(stream: Stream) -> Iterator[Batch]:
+def batches(stream: Stream, options: ReadOptions) -> Iterator[Batch]:
     return batched([(prose(stream.whole_text()), "page")])
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from kb.errors import KbError
-from kb.sources.model import SAMPLE_ROWS, SMALL_BYTES, Rows, Table
+from kb.sources.model import SAMPLE_ROWS, SMALL_BYTES, ReadOptions, Rows, Table
 from kb.sources.stream import Stream
 
 Path = tuple[str, ...]
@@ -20,7 +20,7 @@ SAMPLE_BYTES = 1 << 18
 LINE = re.compile(rb"[^\n]+")
 
 
-def boundary(stream: Stream) -> re.Pattern[bytes]:
+def boundary(stream: Stream, options: ReadOptions) -> re.Pattern[bytes]:
     """What comes just before a place where the file can be split."""
     return re.compile(rb"\n")
 

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from kb.sources.batching import Item, batched
-from kb.sources.model import RECORD_BYTES, Batch
+from kb.sources.model import RECORD_BYTES, Batch, ReadOptions
 from kb.sources.stream import Stream, too_long
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -17,7 +17,7 @@ NOT_PROSE = re.compile(r"\s*<(script|style|pre|!--)", re.IGNORECASE)
 TAG = re.compile(r"<[^<>]*>")
 
 
-def batches(stream: Stream) -> Iterator[Batch]:
+def batches(stream: Stream, options: ReadOptions) -> Iterator[Batch]:
     return batched(_documents(stream))
 
 

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import ParseError, XMLPullParser
 
 from kb.errors import KbError, require
 from kb.sources.batching import Item, batched
-from kb.sources.model import RECORD_BYTES, Batch
+from kb.sources.model import RECORD_BYTES, Batch, ReadOptions
 from kb.sources.stream import Stream, too_long
 
 NOT_PROSE = re.compile(
@@ -24,7 +24,7 @@ LEFTOVERS = re.compile(r"''+|__[A-Z]+__| ?\([ ,;]*\)")
 OWN_LINE = "\ufdd0"
 
 
-def batches(stream: Stream) -> Iterator[Batch]:
+def batches(stream: Stream, options: ReadOptions) -> Iterator[Batch]:
     return batched(_documents(stream), has_ids=True)
 
 

@@ -27,6 +27,9 @@ class ReadOptions:
     keep_columns: tuple[str, ...] = ()
     format: str | None = None
     encoding: str | None = None
+    # Matches the opening of a sentence that leans on the one before, where no text is cut.
+    # The default matches nothing.
+    link: str = r"[^\s\S]"
 
 
 @dataclass(frozen=True)

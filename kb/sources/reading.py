@@ -23,7 +23,7 @@ from kb.sources.stream import Stream, unix_lines
 
 
 def _reader(name: str) -> ModuleType:
-    """A module with `batches(stream)` for prose, or `tables(stream, expected)` for records."""
+    """A module with `batches` for prose, or `tables` for records."""
     return importlib.import_module(f"kb.sources.{FORMATS[name][0]}")
 
 
@@ -37,7 +37,7 @@ def read(part: Part | Source, options: ReadOptions) -> Iterator[Batch]:
             tables = reader.tables(stream, named if options.text_columns else ["text", *named])
             batches = tabular.batches(tables, stream.name, options)
         else:
-            batches = reader.batches(stream)
+            batches = reader.batches(stream, options)
         reported = 0
         for batch in batches:
             batch.size = batch.size or max(stream.bytes_read() - reported, 0)
@@ -58,7 +58,7 @@ def split(source: Source, options: ReadOptions, size: int) -> list[Part]:
         if name == "parquet":
             starts = [(start, 1) for start in range(0, source.size, size)]
         elif name in ("text", "jsonl") and "\n".encode(stream.encoding or "ascii") == b"\n":
-            starts = list(_line_starts(stream, _reader(name).boundary(stream), size))
+            starts = list(_line_starts(stream, _reader(name).boundary(stream, options), size))
         else:
             return [Part(source)]
     stops = [*(start for start, _ in starts[1:]), None]

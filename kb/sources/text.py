@@ -7,23 +7,13 @@ from itertools import pairwise
 import polars as pl
 
 from kb.sources.batching import frame_of
-from kb.sources.model import SMALL_BYTES, Batch
+from kb.sources.model import SMALL_BYTES, Batch, ReadOptions
 from kb.sources.stream import Stream
 
 # A longer document is cut, in the second half of this many characters.
 LONGEST = 1 << 17
 NARROWEST_WRAP, WIDEST_WRAP = 30, 160
 
-# Openings that lean on the sentence before.
-CONNECTIVE = (
-    "as a result|as a consequence|consequently|therefore|thus|hence|accordingly|so|"
-    "because of this|because of that|due to this|due to that|for this reason|for that reason"
-)
-POINTS_BACK = (
-    "(?:this|that|which|it)(?:,? [a-z]{1,12}){0,3},? "
-    "(?:cause[sd]?|led|leads?|result(?:s|ed)?|made|meant|forced|triggered|why|because|due)"
-)
-LINK = rf"(?i:{CONNECTIVE}|{POINTS_BACK}|the (?:root )?(?:cause|reason|result) (?:was|is))[ ,]"
 # This much of a line tells whether it opens with a link.
 OPENING = r"(?=.*\n|.{80})"
 STOP = r"""[.!?]["'”’)\]]*"""
@@ -31,10 +21,15 @@ ENDS_SENTENCE = re.compile(rf"{STOP}$")
 WORD_START = re.compile(r"\S")
 SPACES_ONLY = r"\n[ \t]+(?m:$)"
 CAPITALIZED = re.compile(r"[A-Z][a-z]")
-# What comes just before a document, with and without one document to a line.
-BEFORE_DOCUMENT = {True: rf"\n(?!{LINK}){OPENING}", False: r"\n[ \t]*\r?\n"}
-# Where to cut a long document, best first.
-CUTS = [rf"{STOP}\n(?!{LINK})", rf"{STOP} (?!{LINK})", r"\n", r" ", r"(?s:.)"]
+
+
+def _before_document(by_line: bool, link: str) -> str:
+    return rf"\n(?!{link}){OPENING}" if by_line else r"\n[ \t]*\r?\n"
+
+
+def _cuts(link: str) -> list[str]:
+    """Where to cut a long document, best first."""
+    return [rf"{STOP}\n(?!{link})", rf"{STOP} (?!{link})", r"\n", r" ", r"(?s:.)"]
 
 
 def has_line_documents(head: str) -> bool:
@@ -63,48 +58,48 @@ def has_line_documents(head: str) -> bool:
     return width > WIDEST_WRAP or wraps < 0.4 * (len(lines) - 1)
 
 
-def boundary(stream: Stream) -> re.Pattern[bytes]:
+def boundary(stream: Stream, options: ReadOptions) -> re.Pattern[bytes]:
     """What comes just before a place where the file can be split."""
-    return re.compile(BEFORE_DOCUMENT[has_line_documents(stream.head)].encode())
+    return re.compile(_before_document(has_line_documents(stream.head), options.link).encode())
 
 
-def batches(stream: Stream) -> Iterator[Batch]:
-    by_line = has_line_documents(stream.head)
+def batches(stream: Stream, options: ReadOptions) -> Iterator[Batch]:
+    by_line, link = has_line_documents(stream.head), options.link
     line, rest = stream.part.first_line, b""
     for block in stream.blocks():
         text = rest + block
         if stream.at_end:
-            yield Batch(_documents(text, line, by_line))
+            yield Batch(_documents(text, line, by_line, link))
             return
         # The next block may continue the last document.
-        finished = re.match(f"(?s:.*){BEFORE_DOCUMENT[by_line]}".encode(), text)
+        finished = re.match(f"(?s:.*){_before_document(by_line, link)}".encode(), text)
         end = finished.end() if finished else 0
         text, rest = text[:end], text[end:]
         if text:
-            yield Batch(_documents(text, line, by_line))
+            yield Batch(_documents(text, line, by_line, link))
             line += text.count(b"\n")
         if len(rest) > 2 * LONGEST:
-            *pieces, (line, tail) = _cut(line, rest.decode(), margin=LONGEST)
+            *pieces, (line, tail) = _cut(line, rest.decode(), link, margin=LONGEST)
             rest = tail.encode()
             yield Batch(_frame(pieces))
 
 
-def _documents(data: bytes, first_line: int, by_line: bool) -> pl.DataFrame:
+def _documents(data: bytes, first_line: int, by_line: bool, link: str) -> pl.DataFrame:
     """Cut at every separator. While cutting, a CR stands for a line break that must hold."""
     separator = "\n" if by_line else "\n\n"
     if len(data) < SMALL_BYTES:
         pieces: list[tuple[int, str]] = []
         text = data.decode()
-        text = re.sub(rf"\n(?={LINK})", "\r", text) if by_line else re.sub(SPACES_ONLY, "\n", text)
+        text = re.sub(rf"\n(?={link})", "\r", text) if by_line else re.sub(SPACES_ONLY, "\n", text)
         for piece in text.split(separator):
             piece = piece.replace("\r", "\n")
-            pieces += _cut(first_line, piece)
+            pieces += _cut(first_line, piece, link)
             first_line += piece.count("\n") + len(separator)
         return _frame(pieces)
 
     whole = pl.Series("text", [data]).cast(pl.String)
     if by_line:
-        whole = whole.str.replace_all(rf"\n({LINK})", "\r$1")
+        whole = whole.str.replace_all(rf"\n({link})", "\r$1")
     else:
         whole = whole.str.replace_all(SPACES_ONLY, "\n")
     texts = whole.str.split(separator).explode(empty_as_null=False)
@@ -114,7 +109,9 @@ def _documents(data: bytes, first_line: int, by_line: bool) -> pl.DataFrame:
     ends = heights.cum_sum() + first_line
     if (texts.str.len_bytes() > LONGEST).any():
         starts = ends - heights
-        return _frame([cut for piece in zip(starts, texts, strict=True) for cut in _cut(*piece)])
+        return _frame(
+            [cut for piece in zip(starts, texts, strict=True) for cut in _cut(*piece, link)]
+        )
     column = pl.col("text")
     below = column.str.strip_chars_start().str.count_matches("\n", literal=True) + len(separator)
     return (
@@ -133,7 +130,7 @@ def _frame(pieces: list[tuple[int, str]]) -> pl.DataFrame:
     return frame_of([(text, f"line {line}") for line, piece in pieces if (text := piece.strip())])
 
 
-def _cut(line: int, text: str, margin: int = 0) -> Iterator[tuple[int, str]]:
+def _cut(line: int, text: str, link: str, margin: int = 0) -> Iterator[tuple[int, str]]:
     """Pieces with their lines. Each cut depends only on the text just after the cut before."""
     start, end, stop = 0, 0, len(text.rstrip())
     while word := WORD_START.search(text, end):
@@ -142,6 +139,8 @@ def _cut(line: int, text: str, margin: int = 0) -> Iterator[tuple[int, str]]:
         if stop - start <= LONGEST + margin:
             break
         window = start + LONGEST // 2, start + LONGEST
-        end = next(found.end() for cut in CUTS if (found := re.compile(cut).search(text, *window)))
+        end = next(
+            found.end() for cut in _cuts(link) if (found := re.compile(cut).search(text, *window))
+        )
         yield line, text[start:end]
     yield line, text[start:]
