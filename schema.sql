@@ -2,7 +2,7 @@
 
 PRAGMA page_size = 8192;
 PRAGMA application_id = 1801610099; -- "kbcs"
-PRAGMA user_version = 1;            -- the format's version
+PRAGMA user_version = 2;            -- the format's version
 
 -- What the views compute with. `kb set` changes them.
 CREATE TABLE settings (
@@ -15,7 +15,7 @@ INSERT INTO settings VALUES ('alpha', 0.66), ('lambda', 0.7);
 CREATE TABLE about (
     preset            TEXT NOT NULL,    -- JSON
     analyzer          TEXT NOT NULL,
-    extractor_version INTEGER NOT NULL, -- 0 for imported counts
+    extractor_version INTEGER NOT NULL, -- the newest that read a source; 0 for imported counts
     evidence          TEXT NOT NULL,    -- 'complete', 'partial' or 'none'
     min_count         INTEGER NOT NULL, -- pairs seen less often are left out
     terms_removed     INTEGER NOT NULL, -- 1 if events outside the bundled lexicon are left out
@@ -70,26 +70,40 @@ CREATE TABLE frequent_pairs (
     PRIMARY KEY (cause_id, effect_id)
 ) WITHOUT ROWID;
 
+-- Names that count as another, applied in the order of their rowid.
+CREATE TABLE aliases (
+    alias        TEXT NOT NULL UNIQUE,
+    name         TEXT NOT NULL,
+    alias_events TEXT NOT NULL, -- JSON
+    name_events  TEXT NOT NULL
+);
+
 CREATE TABLE sources (
-    id         INTEGER PRIMARY KEY,
-    name       TEXT NOT NULL,
-    digest     TEXT NOT NULL,    -- SHA-256 of its bytes
-    options    TEXT NOT NULL,    -- JSON: how it was read
-    has_ids    INTEGER NOT NULL, -- 1 if its documents' names are their own ids
-    documents  INTEGER NOT NULL, -- all that were read
-    statements INTEGER NOT NULL,
-    -- JSON: in a source of at most 200 documents, the digests of them all.
+    id      INTEGER PRIMARY KEY,
+    name    TEXT NOT NULL,
+    digest  TEXT NOT NULL, -- SHA-256 of its bytes
+    options TEXT NOT NULL, -- JSON: how it was read
+    -- All that it holds, and the part of that which no newer source holds too.
+    documents          INTEGER NOT NULL,
+    statements         INTEGER NOT NULL,
+    counted_documents  INTEGER NOT NULL DEFAULT 0,
+    counted_statements INTEGER NOT NULL DEFAULT 0,
+    all_remembered     INTEGER NOT NULL DEFAULT 0, -- 0 if only documents with a statement are stored
+    extractor_version  INTEGER NOT NULL DEFAULT 0,
+    has_ids INTEGER NOT NULL DEFAULT 0,
     all_digests TEXT
 );
 
--- Only documents with a statement.
+-- Each document once, as the newest source that holds it has it.
 CREATE TABLE documents (
     id        INTEGER PRIMARY KEY,
     source_id INTEGER NOT NULL REFERENCES sources (id),
     name      TEXT,             -- its id, or where it stands in the source
     digest    INTEGER NOT NULL, -- 64 bits of its text's SHA-256
-    kept      TEXT              -- JSON: the kept columns
+    kept      TEXT,             -- JSON: the kept columns
+    line      INTEGER           -- in text and Markdown, the line of the file on which it starts
 );
+CREATE INDEX documents_by_kept ON documents (kept) WHERE kept IS NOT NULL;
 
 CREATE TABLE statements (
     id          INTEGER PRIMARY KEY,
@@ -106,8 +120,13 @@ CREATE TABLE statements (
     cue_start    INTEGER NOT NULL,
     cue_end      INTEGER NOT NULL,
     effect_start INTEGER NOT NULL,
-    effect_end   INTEGER NOT NULL
+    effect_end   INTEGER NOT NULL,
+    line        INTEGER NOT NULL DEFAULT 0, -- how many lines below the document's first its cue is
+    implied     INTEGER NOT NULL DEFAULT 0, -- 1 if it rests on a sequence of mishaps, not on a cue
+    cause_head  TEXT,                       -- what each slot is about; null from extractor 1
+    effect_head TEXT
 );
+CREATE INDEX statements_by_document ON statements (document_id);
 
 -- Each event's statements. A pair's evidence is where two of these lists meet.
 CREATE TABLE statement_events (
@@ -130,14 +149,15 @@ CREATE TABLE event_vectors (
     as_effect BLOB
 );
 
+-- The casts give computed columns a type, so that a number bound as text compares as a number.
 -- Each pair twice: among all events, and, if it is a pair of words, among words alone.
 CREATE VIEW pair_probabilities AS
 SELECT
     t.multiword, p.cause_id, p.effect_id, c.text AS cause, e.text AS effect,
     c.kind AS cause_kind, e.kind AS effect_kind, p.count, p.documents,
-    1.0 * p.count / t.total AS p_pair,
-    1.0 * iif(t.multiword, c.as_cause, c.as_cause_of_words) / t.total AS p_cause,
-    1.0 * iif(t.multiword, e.as_effect, e.as_effect_of_words) / t.total AS p_effect
+    CAST(1.0 * p.count / t.total AS REAL) AS p_pair,
+    CAST(1.0 * iif(t.multiword, c.as_cause, c.as_cause_of_words) / t.total AS REAL) AS p_cause,
+    CAST(1.0 * iif(t.multiword, e.as_effect, e.as_effect_of_words) / t.total AS REAL) AS p_effect
 FROM pair_counts AS p
 JOIN events AS c ON c.id = p.cause_id
 JOIN events AS e ON e.id = p.effect_id
@@ -145,13 +165,13 @@ JOIN totals AS t ON t.multiword OR (c.kind = 'word' AND e.kind = 'word');
 
 -- Equations 1 to 3 of Sasaki et al. 2017. Lift is how many times more often than chance.
 CREATE VIEW pair_strengths AS
-SELECT *, pow(necessity, lambda) * pow(sufficiency, 1 - lambda) AS cs
+SELECT *, CAST(pow(necessity, lambda) * pow(sufficiency, 1 - lambda) AS REAL) AS cs
 FROM (
     SELECT
         *,
-        p_pair / (pow(p_cause, alpha) * p_effect) AS necessity,
-        p_pair / (p_cause * pow(p_effect, alpha)) AS sufficiency,
-        p_pair / (p_cause * p_effect) AS lift
+        CAST(p_pair / (pow(p_cause, alpha) * p_effect) AS REAL) AS necessity,
+        CAST(p_pair / (p_cause * pow(p_effect, alpha)) AS REAL) AS sufficiency,
+        CAST(p_pair / (p_cause * p_effect) AS REAL) AS lift
     FROM (
         SELECT
             *,

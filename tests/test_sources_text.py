@@ -55,10 +55,10 @@ def test_hard_wrapped_prose_stays_together(tmp_path, prose):
 
 
 def test_a_gigantic_line_is_cut_at_sentence_ends(tmp_path):
-    line = "It rained in Köln. As a result, it flooded. " * 120_000
+    line = "Rain fell on Köln. As a result, it flooded. " * 120_000
     pieces = texts(write(tmp_path / "a.txt", line), link=LINK)
     assert max(map(len, pieces)) <= text.LONGEST
-    assert all(piece.startswith("It rained") for piece in pieces)
+    assert all(piece.startswith("Rain fell") for piece in pieces)
     assert " ".join(pieces) == line.strip()
 
 

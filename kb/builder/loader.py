@@ -25,17 +25,20 @@ from kb.builder.work_folder import WorkFolder
 from kb.builder.workers import Workers
 from kb.errors import KbError
 from kb.extract.cues.preset import Preset
+from kb.extract.recipe import EXTRACTOR_VERSION
 from kb.store.bulk import frames, insert, json_array
 from kb.store.draft import Draft, scratch_connection
 from kb.store.event_table import add_events, refresh_word_forms
-from kb.store.opening import About, create_schema
+from kb.store.opening import About, sqlite_uri
 from kb.store.pair_counts import add_pairs
+from kb.store.schema import create_schema
 
+_LATER = ["line", "implied", "cause_head", "effect_head"]
 _OFFSETS = [f"{part}_{side}" for part in ("cause", "cue", "effect") for side in ("start", "end")]
 _STORED = (
     {"source": pl.UInt32, "document": pl.Int64, "name": pl.String, "digest": pl.Int64}
-    | dict.fromkeys(("kept", "text", "cue", "polarity", *ROLES), pl.String)
-    | dict.fromkeys(("hedged", *_OFFSETS), pl.Int32)
+    | dict.fromkeys(("kept", "text", "cue", "polarity", *ROLES, *_LATER[2:]), pl.String)
+    | dict.fromkeys(("hedged", *_OFFSETS, *_LATER[:2]), pl.Int32)
 )
 
 
@@ -124,7 +127,11 @@ class Loader:
 
     def add_sources(self, sources: list[SourceRow]) -> None:
         rows = map(dataclasses.astuple, sources)
-        self.draft.db.executemany("INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self.draft.db.executemany(
+            f"INSERT INTO sources VALUES (?1, ?2, ?3, ?4, ?6, ?7, ?6, ?7, 0, "
+            f"{EXTRACTOR_VERSION}, ?5, ?8)",
+            rows,
+        )
 
     def _start_counting(self, shares: list[Share]) -> tuple[Tally, pl.DataFrame]:
         """The running tally, and the rows of its events."""
@@ -150,7 +157,7 @@ class Loader:
                 evidence.result()
             finally:
                 stop.set()
-        db.execute("ATTACH ? AS side", (side.as_uri(),))
+        db.execute("ATTACH ? AS side", (sqlite_uri(side),))
         for table in ("documents", "statements", "statement_events"):
             db.execute(f"INSERT INTO main.{table} SELECT * FROM side.{table}")
         db.commit()
@@ -242,14 +249,15 @@ def _insert_evidence(
     )
     insert(db, "documents", documents)
     lists = (pl.format('["{}"]', pl.col(role).list.join('","')).alias(role) for role in ROLES)
-    columns = pl.col("id", "text", "cue", "polarity", "hedged", *_OFFSETS)
+    columns = pl.col("id", "text", "cue", "polarity", "hedged", *_OFFSETS, *_LATER)
     insert(db, "statements", rows.filter("stored").select(columns, *lists, document_id="document"))
 
 
 def _stored_statements(db: sqlite3.Connection, source_ids: str) -> Iterator[pl.DataFrame]:
     """Shards of whole documents, since a pair's documents are counted shard by shard."""
     sql = (
-        f"SELECT source_id, document_id, {', '.join(list(_STORED)[2:])} "
+        f"SELECT source_id, document_id, "
+        f"{', '.join(list(_STORED)[2:]).replace('line', 'statements.line')} "
         "FROM statements CROSS JOIN documents ON documents.id = document_id "
         "WHERE source_id IN (SELECT value FROM json_each(?)) ORDER BY statements.id"
     )

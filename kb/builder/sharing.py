@@ -48,7 +48,13 @@ class SourceRow:
 
 
 def stored_sources(db: sqlite3.Connection) -> list[SourceRow]:
-    return [SourceRow(*row) for row in db.execute("SELECT * FROM sources")]
+    return [
+        SourceRow(*row)
+        for row in db.execute(
+            "SELECT id, name, digest, options, has_ids, documents, statements, all_digests "
+            "FROM sources"
+        )
+    ]
 
 
 class Shared:

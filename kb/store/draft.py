@@ -3,18 +3,20 @@
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from kb.replacing import Replacement, replacing
-from kb.store.opening import connect, create_schema
+from kb.store.opening import connect, sqlite_uri
+from kb.store.schema import FORMAT_VERSION, create_schema, format_version, require_sqlite
 from kb.store.starter_cache import refuse_starter
 
 
 def scratch_connection(path: Path) -> sqlite3.Connection:
     """For a file that is thrown away after a crash, and so needs no journal."""
-    db = sqlite3.connect(path.as_uri(), uri=True, check_same_thread=False)
+    db = sqlite3.connect(sqlite_uri(path), uri=True, check_same_thread=False)
     for pragma in ("journal_mode = OFF", "synchronous = OFF", "trusted_schema = OFF"):
         db.execute(f"PRAGMA {pragma}")
     # A small cache makes SQLite sort an index in pieces, which it does on several threads.
@@ -38,6 +40,10 @@ class Draft(Replacement):
         db = scratch_connection(self.copy)
         if self.is_new:
             create_schema(db)
+        elif format_version(db) < FORMAT_VERSION:
+            from kb.store.migrations import migrate  # sqlite-utils is slow to import
+
+            migrate(db)
         return db
 
     def publish(self) -> None:
@@ -58,6 +64,7 @@ class Draft(Replacement):
 
 def drafting(path: Path, blank: bool = False) -> AbstractContextManager[Draft]:
     """Hold a file for changing. `blank` starts afresh, whatever the file holds."""
+    require_sqlite()
     refuse_starter(path)
     if path.is_dir() or path.exists() and not blank:
         connect(path).close()
@@ -71,3 +78,18 @@ def changing(path: Path) -> Iterator[Draft]:
     with drafting(path) as draft:
         yield draft
         draft.publish()
+
+
+@contextmanager
+def in_current_format(path: Path, folder: Path) -> Iterator[Path]:
+    """The file itself, or else a migrated copy of it in a private folder."""
+    with closing(connect(path)) as db:
+        is_current = format_version(db) == FORMAT_VERSION
+    if is_current:
+        yield path.absolute()
+        return
+    with TemporaryDirectory(dir=folder) as private:
+        draft = Draft(path, Path(private))
+        draft.db.commit()
+        draft.db.close()
+        yield draft.copy

@@ -15,9 +15,9 @@ from kb.extract.text.vocabulary import bundled_forms
 from kb.output import SUFFIXES, refuse_existing, write_table
 from kb.resources import bundled_lines
 from kb.store.bulk import frame, frames, index_dropped, insert
-from kb.store.draft import Draft, drafting
+from kb.store.draft import Draft, drafting, in_current_format
 from kb.store.event_table import refresh_word_forms
-from kb.store.opening import About, connect
+from kb.store.opening import About, connect, sqlite_uri
 
 DATABASES = (".db", ".sqlite", ".sqlite3")
 _COLUMNS = (
@@ -61,9 +61,9 @@ def export(
         min_count=max(min_count, about.min_count),
         terms_removed=about.terms_removed or len(sent) < len(events) or preset != about.preset,
     )
-    with drafting(out, blank=True) as draft:
+    with drafting(out, blank=True) as draft, in_current_format(source, draft.folder) as old:
         _choose(draft.db, sent)
-        return _write_database(source, draft, about, text, private)
+        return _write_database(old, draft, about, text, private)
 
 
 def _bundled(event: pl.Expr) -> pl.Expr:
@@ -86,7 +86,7 @@ def _choose(db: sqlite3.Connection, events: pl.DataFrame) -> None:
 def _write_database(source: Path, draft: Draft, about: About, text: bool, private: bool) -> int:
     """Rows are copied into a new file, so nothing else of the old one can come along."""
     db = draft.db
-    db.execute("ATTACH ? AS old", (f"{source.absolute().as_uri()}?mode=ro",))
+    db.execute("ATTACH ? AS old", (sqlite_uri(source, "ro"),))
 
     def copy(table: str, columns: str = "*", where: str = "true") -> int:
         db.execute(f"DELETE FROM main.{table}")
@@ -110,16 +110,17 @@ def _write_database(source: Path, draft: Draft, about: About, text: bool, privat
         where="(cause_id, effect_id) IN (SELECT cause_id, effect_id FROM main.pair_counts)",
     )
     if text:
-        for table in ("sources", "documents", "statements", "statement_events"):
+        for table in ("aliases", "sources", "documents", "statements", "statement_events"):
             copy(table)
     else:
         copy(
             "sources",
-            "id, 'source ' || substr(digest, 1, 8), digest, '{}', 0, documents, statements, NULL",
+            "id, 'source ' || substr(digest, 1, 8), digest, '{}', documents, statements, "
+            "counted_documents, counted_statements, 0, extractor_version, 0, NULL",
         )
         if about.min_count == 1 and not about.terms_removed:
             # It can still be merged, so it needs the hashes that keep a report from counting twice.
-            copy("documents", "id, source_id, NULL, digest, NULL")
+            copy("documents", "id, source_id, NULL, digest, NULL, NULL")
     db.commit()
     db.execute("DETACH old")
     refresh_word_forms(db)

@@ -19,7 +19,7 @@ _SOURCES = {"id": pl.Int64, "name": pl.String, "digest": pl.String, "options": p
 _TABLES: dict[str, dict] = {
     "events": EVENTS | dict.fromkeys(MARGINALS, pl.Int64),
     "mwp_lexicon": {"phrase": pl.String, "source": pl.String},
-    "sources": _SOURCES | dict.fromkeys(("has_ids", "documents", "statements"), pl.Int64),
+    "sources": _SOURCES | dict.fromkeys(("documents", "statements"), pl.Int64),
 }
 
 
@@ -53,8 +53,12 @@ def unpack(folder: Path, path: Path) -> None:
             return
         db, description = draft.db, json.loads((folder / "about.json").read_text("utf-8"))
         insert(db, "about", pl.DataFrame([description["about"]]))
-        for name in _TABLES:
-            insert(db, name, pl.read_parquet(folder / f"{name}.parquet"))
+        for name, schema in _TABLES.items():
+            insert(db, name, pl.read_parquet(folder / f"{name}.parquet", columns=[*schema]))
+        db.execute(
+            "UPDATE sources SET counted_documents = documents, counted_statements = statements, "
+            "extractor_version = (SELECT extractor_version FROM about)"
+        )
         pairs = pl.read_parquet(folder / "pairs.parquet")
         pairs = pairs.with_columns(pl.col("cause_id", "effect_id").cum_sum(), documents=0)
         load_pairs(db, [pairs], len(pairs))

@@ -34,7 +34,7 @@ def require_whole_counts(about: About, name: object, action: str) -> None:
             f"{name} is pruned: it leaves out {left_out}, so {action} would give wrong counts. "
             "Use the full file that it was made from, or build a new one."
         )
-    if about.extractor_version != EXTRACTOR_VERSION:
+    if not 0 < about.extractor_version <= EXTRACTOR_VERSION:
         maker = f"extractor version {about.extractor_version}, not {EXTRACTOR_VERSION}"
         raise KbError(
             f"{name} was made by {maker if about.extractor_version else 'importing counts'}, so "

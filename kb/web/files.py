@@ -14,7 +14,9 @@ from datasette import Forbidden
 from datasette.database import Database
 from datasette.utils import tilde_encode
 
-from kb.store.opening import is_knowledge_base
+from kb.store import format_1
+from kb.store.opening import connect_unchecked
+from kb.store.schema import format_version, is_knowledge_base
 
 if TYPE_CHECKING:
     from datasette.app import Datasette
@@ -33,9 +35,9 @@ class ServedFile(Database):
 
     def connect(self, write: bool = False) -> sqlite3.Connection:
         # Datasette's own URI misreads a name that holds "?", "#" or "%".
-        uri = f"{Path(self.path).absolute().as_uri()}?mode=ro"
-        db = sqlite3.connect(uri, uri=True, check_same_thread=False)
-        db.execute("PRAGMA trusted_schema = OFF")
+        db = connect_unchecked(Path(self.path))
+        if is_knowledge_base(db) and format_version(db) == 1:
+            format_1.present_views(db)
         return db
 
     async def execute_fn(self, fn: Callable[[sqlite3.Connection], T]) -> T:

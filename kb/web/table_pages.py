@@ -9,7 +9,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from kb.store.opening import create_schema
+from kb.store.schema import create_schema
 from kb.web.files import ServedFile
 
 _LINK = Markup('<a href="{}">{}</a>')
