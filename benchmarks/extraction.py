@@ -16,7 +16,7 @@ import typer
 from kb.commands.terminal import print_table
 from kb.extract.extractor import Extractor
 from kb.extract.recipe import ANALYZERS, make_recipe
-from kb.extract.text.grammar import grammar
+from kb.extract.text.grammar import Word
 
 CASES = Path(__file__).parents[1] / "tests" / "cases"
 
@@ -94,7 +94,7 @@ def read_parseme(path: Path) -> list[tuple[str, set[str]]]:
 
 def parseme(extractor: Extractor, items: list) -> str:
     """An event counts as found if it is a listed predicate of a verb and one particle."""
-    particles = set(grammar()["particles"])
+    particles = set(Word.PARTICLE.listed)
     events = extractor.events_in([text for text, _ in items])
     events = events.with_columns(pl.col("event").str.strip_prefix("not "))
     found = {

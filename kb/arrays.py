@@ -1,5 +1,6 @@
 """What a loop over tokens would do, done on whole arrays."""
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +13,7 @@ class Positions:
     """The places where a mask is true, for asking which is nearest.
 
     The mask is kept as bits, 32 to a word: listing the places would cost three times as much.
+    So `at >> 5` is the word that holds a place, and `at & 31` is its bit there.
     """
 
     def __init__(self, mask: np.ndarray) -> None:
@@ -40,21 +42,24 @@ class Positions:
         """
         at = np.maximum(at, 0)
         word = at >> 5
-        bits = self._words.take(word, mode="clip") & -1 << (at & 31)
-        word = np.where(bits, word, self._next_filled.take(word, mode="clip"))
-        bits = np.where(bits, bits, self._words.take(word))
-        return np.where(bits, (word << 5) + np.bitwise_count((bits & -bits) - 1), self._end)
+        from_here_on = self._words.take(word, mode="clip") & (-1 << (at & 31))
+        word = np.where(from_here_on, word, self._next_filled.take(word, mode="clip"))
+        bits = np.where(from_here_on, from_here_on, self._words.take(word))
+        lowest_bit = np.bitwise_count((bits & -bits) - 1)
+        return np.where(bits, (word << 5) + lowest_bit, self._end)
 
     def last(self, at: np.ndarray) -> np.ndarray:
         """The last place at or before each given one, else 0."""
         at = np.maximum(at, 0)
         word = at >> 5
-        bits = self._words.take(word) & (2 << (at & 31)) - 1
-        word = np.where(bits, word, self._last_filled.take(word))
-        bits = np.where(bits, bits, self._words.take(word))
-        return np.maximum((word << 5) + np.frexp(bits)[1] - 1, 0)
+        up_to_here = self._words.take(word) & ((2 << (at & 31)) - 1)
+        word = np.where(up_to_here, word, self._last_filled.take(word))
+        bits = np.where(up_to_here, up_to_here, self._words.take(word))
+        highest_bit = np.frexp(bits)[1] - 1
+        return np.maximum((word << 5) + highest_bit, 0)
 
     def within(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+        """Whether each range, its end not included, holds a place."""
         return self.next(start) < end
 
 
@@ -90,8 +95,24 @@ def spread(start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def cover(size: int, start: np.ndarray, end: np.ndarray) -> np.ndarray:
     """A mask that is true inside the ranges."""
+    return marking(size, spread(start, end)[1])
+
+
+def hashed(clues: Sequence[Sequence[np.ndarray]], bits: int) -> Iterator[np.ndarray]:
+    """For each clue, a number below 2**bits that stands for its parts' values at each place."""
+    for number, parts in enumerate(clues, 1):
+        # Each clue starts from another number. Both constants are odd, with well-mixed bits.
+        key = np.full(len(parts[0]), number * 0x01000193, np.uint32)
+        for part in parts:
+            key += part.astype(np.uint32)
+            key *= np.uint32(0x9E3779B1)
+        yield key >> np.uint32(32 - bits)
+
+
+def marking(size: int, places: np.ndarray) -> np.ndarray:
+    """A mask that is true at the places."""
     mask = np.zeros(size, bool)
-    mask[spread(start, end)[1]] = True
+    mask[places] = True
     return mask
 
 

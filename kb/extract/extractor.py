@@ -1,17 +1,25 @@
 """Documents in, statements and their events out."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 
-from kb.arrays import cover
+from kb.arrays import cover, marking
+from kb.extract.analysis import Analysis
+from kb.extract.cues.candidates import Candidates
 from kb.extract.cues.cue_finder import CueFinder
-from kb.extract.cues.matches import Matches
-from kb.extract.cues.passages import PassageFinder, Passages
+from kb.extract.cues.passages import Passages
+from kb.extract.cues.prefilter import Prefilter
+from kb.extract.cues.sifting import sift
 from kb.extract.events.event_finder import EventFinder
+from kb.extract.examples import examples_of, failing
+from kb.extract.explanation import Sentence, explained
 from kb.extract.polarity import POLARITIES
 from kb.extract.recipe import Recipe
-from kb.extract.slots.grammar_slots import grammar_slots
-from kb.extract.slots.ranges import literal_slots
+from kb.extract.slots.grammar_slots import GrammarSlots
+from kb.extract.slots.paper_slots import paper_slots
+from kb.extract.slots.ranges import Ranges
 from kb.extract.text.parse import Parse
 from kb.extract.text.spacy_parser import require_model
 from kb.extract.text.tokens import Tokens, tokenize
@@ -29,76 +37,103 @@ class Extractor:
         if recipe.analyzer == "spacy":
             require_model()
         self.vocabulary = Vocabulary(bundled_forms(), [*preset.named(), *recipe.predicates])
-        self._passages = PassageFinder(preset)
-        self._cues = CueFinder(preset, self.vocabulary)
+        self.cue_finder = CueFinder(preset, self.vocabulary)
+        self._cue_names = pl.Series([rule.name for rule in self.cue_finder.rules])
+        self._prefilter = Prefilter.of(preset, self.cue_finder, self.vocabulary)
         self._events = EventFinder(preset, list(recipe.predicates), self.vocabulary)
+        self._check_users_examples()
 
-    def _read(self, passages: Passages) -> tuple[Tokens, Parse | None]:
-        tokens = tokenize(passages.text, self.vocabulary)
-        parsed = self.recipe.analyzer == "spacy" and not tokens.edge.all()
-        return tokens, Parse(tokens, self._processes) if parsed else None
+    def _check_users_examples(self) -> None:
+        preset = self.recipe.preset
+        own_groups = preset.cues[: len(preset.own.get("cues", []))]
+        if preset.file and (examples := list(examples_of(own_groups))):
+            for example, problem in failing(examples, self.explain):
+                message = f"The example '{example.text}' {problem}."
+                raise preset.file.mistake(example.text, message, example.group_number)
 
     def extract(self, texts: pl.Series) -> pl.DataFrame:
         """A row to a statement, with the columns of the table `statements`.
 
         `document` is its place among the texts; `causes` and `effects` are lists.
         """
-        preset = self.recipe.preset
-        passages = self._passages.find(texts)
-        tokens, parse = self._read(passages)
-        found, asides = self._cues.find(tokens)
-        slots = (
-            literal_slots(tokens, found) if preset.literal else grammar_slots(tokens, found, asides)
-        )
-        # Both have two rows: the causes' and the effects'.
-        start, end = slots.ranges(tokens, preset.slot_words)
-        wanted = cover(len(tokens), start.ravel(), end.ravel())
-        mentions = self._events.find(tokens, wanted, slots.silent, parse)
-        events = mentions.in_ranges(start.ravel(), end.ravel())
+        return self._analyze(sift(texts, self._prefilter)).statements
 
-        slot = events["range"].to_numpy()
-        filled = np.bincount(slot, minlength=start.size).reshape(start.shape).min(axis=0) > 0
-        events = events.filter(np.tile(filled, 2)[slot])
-        lists = events.group_by("range", maintain_order=True).agg("event")["event"]
-        found = found[filled]
-        return _evidence(tokens, found, start[:, filled], end[:, filled]).with_columns(
-            document=passages.documents_at(tokens.start[found.start]),
-            line=passages.lines_at(tokens.start[found.start], tokens.line_breaks),
-            implied=False,
-            cause_head=pl.lit(None, pl.String),
-            effect_head=pl.lit(None, pl.String),
-            cue=self._cues.names.gather(found.entry),
-            polarity=pl.Series(POLARITIES).gather(slots.polarity[filled]),
-            hedged=slots.hedged[filled],
-            causes=lists[: len(found)],
-            effects=lists[len(found) :],
-        )
+    def analyze(self, texts: pl.Series) -> Analysis:
+        """The same statements, with their working, from reading every sentence."""
+        return self._analyze(Passages.whole(texts))
+
+    def explain(self, texts: pl.Series) -> Iterator[Sentence]:
+        return explained(self.analyze(texts), self.cue_finder.rules)
 
     def events_in(self, texts: list[str]) -> pl.DataFrame:
         """Each text's events, as if it were one slot: columns text (its place) and event."""
-        passages = Passages.of(
-            pl.Series(texts, dtype=pl.String), np.arange(len(texts)), np.zeros(len(texts))
-        )
-        tokens, parse = self._read(passages)
+        passages = Passages.whole(pl.Series(texts, dtype=pl.String))
+        tokens, parse = self._tokenize(passages)
         mentions = self._events.find(tokens, ~tokens.edge, tokens.edge, parse)
         bounds = np.append(np.searchsorted(tokens.start, passages.start), len(tokens))
         return mentions.in_ranges(bounds[:-1], bounds[1:]).rename({"range": "text"})
 
+    def _tokenize(self, passages: Passages) -> tuple[Tokens, Parse | None]:
+        tokens = tokenize(passages.text, self.vocabulary)
+        parsed = self.recipe.analyzer == "spacy" and not tokens.edge.all()
+        return tokens, Parse(tokens, self._processes) if parsed else None
 
-def _evidence(tokens: Tokens, found: Matches, start: np.ndarray, end: np.ndarray) -> pl.DataFrame:
+    def _analyze(self, passages: Passages) -> Analysis:
+        preset = self.recipe.preset
+        tokens, parse = self._tokenize(passages)
+
+        candidates, asides = self.cue_finder.candidates(tokens), self.cue_finder.asides(tokens)
+        cues = self.cue_finder.cues(tokens, candidates, asides)
+
+        if preset.paper_rules:
+            slots = paper_slots(tokens, cues)
+        else:
+            slots = GrammarSlots(tokens, cues, asides).fill()
+        cause, effect = slots.causes_and_effects(tokens, preset.slot_words)
+
+        cues.reject(cause.is_empty | effect.is_empty, "one of its slots is empty")
+
+        # The causes' slots, then the effects'.
+        both = Ranges(np.append(cause.start, effect.start), np.append(cause.end, effect.end))
+        both.end = np.where(np.tile(cues.standing, 2), both.end, both.start)
+        mentions = self._events.find(
+            tokens, cover(len(tokens), both.start, both.end), slots.silent, parse
+        )
+        events = mentions.in_ranges(both.start, both.end)
+        slot = events["range"].to_numpy()
+        has_cause, has_effect = marking(2 * len(cues), slot).reshape(2, -1)
+        cues.reject(~has_cause, "its cause slot holds no event")
+        cues.reject(~has_effect, "its effect slot holds no event")
+
+        kept = cues.standing
+        events = events.filter(np.tile(kept, 2)[slot])
+        lists = events.group_by("range", maintain_order=True).agg("event")["event"]
+        cues = cues[kept]
+        statements = _evidence(tokens, cues, cause[kept], effect[kept]).with_columns(
+            document=passages.documents_at(tokens.start[cues.start]),
+            line=passages.lines_at(tokens.start[cues.start], tokens.line_breaks),
+            implied=False,
+            cause_head=pl.lit(None, pl.String),
+            effect_head=pl.lit(None, pl.String),
+            cue=self._cue_names.gather(cues.rule),
+            polarity=pl.Series(POLARITIES).gather(slots.polarity[kept]),
+            hedged=slots.hedged[kept],
+            causes=lists[: len(cues)],
+            effects=lists[len(cues) :],
+        )
+        return Analysis(passages, tokens, candidates, cues, statements)
+
+
+def _evidence(tokens: Tokens, cues: Candidates, cause: Ranges, effect: Ranges) -> pl.DataFrame:
     """Each statement's sentence, and where its parts are in it."""
-    first = np.minimum(start.min(axis=0), found.start)
-    last = np.maximum(end.max(axis=0), found.end) - 1
+    parts = {"cause": cause, "cue": Ranges(cues.start, cues.end), "effect": effect}
+    first = np.min([part.start for part in parts.values()], axis=0)
+    last = np.max([part.end for part in parts.values()], axis=0) - 1
     text_start = np.maximum(tokens.start[tokens.edges.last(first)], tokens.start[first] - _CONTEXT)
     text_end = np.minimum(tokens.start[tokens.edges.next(last)], tokens.end[last] + _CONTEXT)
     text = pl.Series(tokens.spans(text_start, text_end), dtype=pl.String).str.strip_chars_end()
     columns = {"text": text}
-    parts = {
-        "cause": (start[0], end[0]),
-        "cue": (found.start, found.end),
-        "effect": (start[1], end[1]),
-    }
-    for name, (opening, closing) in parts.items():
-        columns[f"{name}_start"] = pl.Series(tokens.start[opening] - text_start, dtype=pl.Int32)
-        columns[f"{name}_end"] = pl.Series(tokens.end[closing - 1] - text_start, dtype=pl.Int32)
+    for name, part in parts.items():
+        columns[f"{name}_start"] = pl.Series(tokens.start[part.start] - text_start, dtype=pl.Int32)
+        columns[f"{name}_end"] = pl.Series(tokens.end[part.end - 1] - text_start, dtype=pl.Int32)
     return pl.DataFrame(columns)

@@ -9,8 +9,8 @@ from kb.resources import bundled_lines
 from kb.spelling import event_text
 
 # Raise this whenever the same text and recipe would give other counts: a change to the rules, to
-# data/grammar.toml or to the tables. Files of different versions cannot be added together.
-EXTRACTOR_VERSION = 1
+# a bundled preset, to data/grammar.toml or to the tables. A test checks that it was raised.
+EXTRACTOR_VERSION = 2
 ANALYZERS = ("fast", "spacy")
 
 

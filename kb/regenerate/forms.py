@@ -39,7 +39,7 @@ def _sightings(words: pl.DataFrame) -> dict[str, Sightings]:
         sightings.persons += count * person
         if whole and not proper:
             sightings.lemmas[lemma] += count
-            if VERBS[tag]:
+            if tag in VERBS:
                 sightings.verbs[lemma] += count
     return seen
 

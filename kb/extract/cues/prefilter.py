@@ -1,7 +1,10 @@
-"""Patterns that find where a preset's cues may be, before any text is cut into words.
+"""Patterns that find where a cue may be, before any text is cut into words.
 
-They are for Polars, whose engine takes linear time, and they hold a preset's words only as
-letters and digits, so a cue is never run as a pattern.
+They only save time: a sentence that they pass over would have given no statement. So they are made
+from the very rules and word sets that the later steps use, and err on the side of matching.
+
+They are for Polars, whose engine takes linear time, and they hold a preset's words only as letters
+and digits, so a cue is never run as a pattern.
 """
 
 import re
@@ -11,66 +14,71 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 
+from kb.extract.cues.cue_finder import CueFinder
+from kb.extract.cues.cue_group import Guard
 from kb.extract.cues.preset import Preset
-from kb.extract.text.grammar import grammar
+from kb.extract.cues.word_sets import WordSet
+from kb.extract.text.grammar import Word
+from kb.extract.text.vocabulary import Vocabulary
 
-# ASCII classes keep the automaton small; \xa0 is the no-break space.
-_EDGE, _SPACE = r"(?-u:\b)", r"[\x00- \xa0]"
-_VISIBLE = r"[^\x00- \xa0]"
+# "And so THIS caused": a pointer later in its sentence does not reach the sentence before.
+WORDS_BEFORE_POINTER = 2
+
+# ASCII classes keep the automaton small.
+_WORD_EDGE = r"(?-u:\b)"
+# Between two tokens there may be spaces of any kind, quotes and an abbreviation's full stop.
+_GAP = r"[^a-zA-Z0-9]+"
+_MARK = r"[^\x00- a-zA-Z0-9]"
 
 
 @dataclass(frozen=True)
-class Triggers:
+class Prefilter:
     # Finds every cue's anchor in running text.
     anchor: str
     # Holds of a sentence that may need the one before it.
     linking: str | None
 
     @classmethod
-    def of(cls, preset: Preset) -> "Triggers":
-        # For each list of words that must stand before a cue, the cues. Most need none.
-        phrases: dict[tuple[str, ...], list[str]] = defaultdict(list)
-        linking = []
-        for template, cues in preset.templates:
-            # The words beside a cue spare the many other uses of "from" or "make".
-            after = [] if cues.noun else _spelt_out(cues.after, preset)
-            before = _spelt_out(cues.before, preset) or [""]
-            phrases[tuple(after)] += [f"{a} {word}" for a in template.anchors for word in before]
-            linking += template.anchors * cues.links
-        anchor = "|".join(_preceded(after) + _any_of(some) for after, some in phrases.items())
-        pointing = rf"^\W*(?:\w+\W+)?{_any_of(grammar()['anaphors'])}"
-        link = "|".join([f"(?i){pointing}", *([_any_of(linking)] if linking else [])])
-        return cls(f"(?i){anchor}", None if preset.literal else link)
+    def of(cls, preset: Preset, finder: CueFinder, vocabulary: Vocabulary) -> "Prefilter":
+        def written_out(words: WordSet | None) -> tuple[str, ...]:
+            """A guard's words, or none if it names a tag or a sense."""
+            if words is None or not words.only_words:
+                return ()
+            spelt = vocabulary.spellings(words.forms)
+            return tuple(spelt) if all(word[0].isalnum() for word in spelt) else ()
 
-
-def _spelt_out(guard: list[str], preset: Preset) -> list[str]:
-    """A guard's words, if it names no tag or sense."""
-    words = preset.listed(guard)
-    return words if all(word.isalpha() and word.islower() for word in words) else []
-
-
-def _preceded(words: tuple[str, ...]) -> str:
-    """Any of the words or their plurals, and a space."""
-    stems = [word.removesuffix("y") + "ie" if word.endswith("y") else word + "e" for word in words]
-    plurals = [stem + "s" for stem in (*words, *stems)]
-    return f"{_any_of([*words, *plurals])}{_SPACE}+" if words else ""
+        # The words that must stand beside a cue spare the many other uses of "from" or "make".
+        anchors: dict[tuple, list[str]] = defaultdict(list)
+        for (number, noun), rules in groupby(
+            finder.rules, lambda r: (r.group_number, r.group.noun)
+        ):
+            guards = finder.guards.of_group[number]
+            # A noun's modifiers stand between it and the word before it.
+            left = () if noun else written_out(guards.get(Guard.AFTER))
+            anchors[left, written_out(guards.get(Guard.BEFORE))] += (rule.anchor for rule in rules)
+        branches = (
+            _GAP.join(_any_of(part) for part in (left, some, right) if part)
+            for (left, right), some in anchors.items()
+        )
+        pointing = rf"^\W*(?:\w\S*\s\W*){{0,{WORDS_BEFORE_POINTER}}}{_any_of(Word.POINTER.listed)}"
+        links = [rule.anchor for rule in finder.rules if rule.group.links]
+        linking = f"(?i){pointing}|{_any_of(links)}" if links else f"(?i){pointing}"
+        return cls(f"(?i){'|'.join(branches)}", None if preset.paper_rules else linking)
 
 
 def _steps(phrase: str) -> tuple[str, ...]:
-    """The pieces of the pattern for one phrase."""
-    words = re.findall(r"[a-z0-9]+|[^a-z0-9\s]", phrase.strip(", ") or phrase.strip())
-    is_word = [word.isalnum() and word.isascii() for word in words]
-    steps = [_EDGE] * is_word[0]
-    for place, word in enumerate(words):
-        if place:
-            steps.append(_SPACE + ("+" if is_word[place - 1] and is_word[place] else "*"))
-        # The tokenizer folds apostrophes and dashes, so any mark may stand for one.
-        steps += word if is_word[place] else [_VISIBLE]
-    return (*steps, *[_EDGE] * is_word[-1])
+    """The pieces of the pattern for one phrase. Its marks are left to the gaps between words."""
+    words = re.findall(r"[a-z0-9]+", phrase)
+    if not words:
+        return (_MARK,)
+    steps = [_WORD_EDGE, *words[0]]
+    for word in words[1:]:
+        steps += [_GAP, *word]
+    return (*steps, _WORD_EDGE)
 
 
 def _any_of(phrases: Iterable[str]) -> str:
-    return _trie(sorted(set(map(_steps, phrases))), 0)
+    return f"(?:{_trie(sorted(set(map(_steps, phrases))), 0)})"
 
 
 def _trie(phrases: list[tuple[str, ...]], depth: int) -> str:
@@ -88,15 +96,15 @@ def link_pattern(preset: Preset) -> str:
     Python and Polars both take it. Readers use it so as not to cut a text at such a place.
     """
     links, verbs = set(), set()
-    for template, cues in preset.templates:
-        opening = "(?:the |a )?(?:root )?" * cues.noun
-        if cues.links:
-            links |= {opening + _plain(anchor) for anchor in template.anchors}
-        elif template.left and not cues.after:
+    for template, group in preset.templates:
+        if group.links:
+            modifiers = "(?:the |a )?(?:root )?" if group.noun else ""
+            links |= {modifiers + _plain(anchor) for anchor in template.anchors}
+        elif template.left and Guard.AFTER not in group.guards:
             verbs |= {_plain(anchor.split()[0]) for anchor in template.anchors}
-    pointers = "|".join([*grammar()["anaphors"], "which"])
+    pointers = "|".join([*Word.POINTER.listed, "which"])
     pointing = f"(?:{pointers})(?:,? [a-z]{{1,12}}){{0,3}},? (?:{'|'.join(sorted(verbs - {''}))})"
-    return f"(?i:{'|'.join(sorted(links - {''}))}|{pointing})[ ,:]"
+    return f"(?i:{'|'.join([*sorted(links - {''}), pointing])})[ ,:]"
 
 
 def _plain(phrase: str) -> str:

@@ -2,193 +2,141 @@
 
 import json
 import tomllib
-from dataclasses import asdict, dataclass, field, fields, replace
-from functools import cached_property
-from itertools import chain
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from kb.errors import KbError
+from kb.extract.cues.cue_group import CueGroup
+from kb.extract.cues.first_presets import users_part
+from kb.extract.cues.preset_checks import PresetFile, check_cues, check_types
 from kb.extract.cues.templates import Template, parse_template, spellings
+from kb.extract.cues.word_sets import plain_words
 from kb.resources import DATA, bundled_lines
 from kb.spelling import event_text
 
 BUNDLED = ("paper", "standard", "broad")
-MOST_SLOT_WORDS = 50
-
-
-@dataclass(frozen=True)
-class Cues:
-    """Templates that share their grammar and their guards. docs/presets.md explains each."""
-
-    templates: list[str] = field(default_factory=list)
-    polarity: str = "asserted"
-    slot: str = "phrase"
-    verb: bool = False
-    noun: bool = False
-    links: bool = False
-    is_event: bool = False
-    within: int = 20
-    tags: list[str] = field(default_factory=list)
-    after: list[str] = field(default_factory=list)
-    not_after: list[str] = field(default_factory=list)
-    before: list[str] = field(default_factory=list)
-    not_before: list[str] = field(default_factory=list)
-    then: list[str] = field(default_factory=list)
-    complement: list[str] = field(default_factory=list)
-    subject: list[str] = field(default_factory=list)
-    not_subject: list[str] = field(default_factory=list)
-    object: list[str] = field(default_factory=list)
-    not_object: list[str] = field(default_factory=list)
-    unless: list[str] = field(default_factory=list)
+# Lists may name lists, this deep and to this many words, which stops one that names itself.
+_DEEPEST_LIST, _LONGEST_LIST = 4, 100_000
 
 
 @dataclass(frozen=True)
 class Preset:
     # The bundled preset that this is, or extends.
     name: str = "standard"
-    # The paper's way: slots run to the sentence's edge, and no grammar is consulted.
-    literal: bool = False
+    # Slots run to the sentence's edge, and no grammar is consulted.
+    paper_rules: bool = False
     slot_words: int = 10
     jargon: bool = False
-    cues: list[Cues] = field(default_factory=list)
+    cues: list[CueGroup] = field(default_factory=list)
     false_friends: list[str] = field(default_factory=list)
     phrases: list[str] = field(default_factory=list)
     stop_words: list[str] = field(default_factory=list)
     aliases: dict[str, str] = field(default_factory=dict)
     words: dict[str, list[str]] = field(default_factory=dict)
+    # What a user's file adds to the bundled preset, as it is written there.
+    own: dict[str, Any] = field(default_factory=dict, compare=False)
+    # The user's file, while it is at hand, so that a failing example can be given its line.
+    file: PresetFile | None = field(default=None, compare=False)
 
     def listed(self, items: list[str]) -> list[str]:
         """The items, with each "@name" replaced by the list of that name."""
-        for _ in range(3):
-            items = [word for item in items for word in self._named(item)][:100_000]
+        for _ in range(_DEEPEST_LIST):
+            items = [word for item in items for word in self._named(item)][:_LONGEST_LIST]
         return items
 
     def _named(self, item: str) -> list[str]:
-        if item.startswith("@") and item[1:] not in self.words:
-            raise KbError(f"The preset has no list {item}. Define {item[1:]} under [words].")
-        return self.words[item[1:]] if item.startswith("@") else [item]
+        if not item.startswith("@"):
+            return [item]
+        if item[1:] not in self.words:
+            raise KbError(f"There is no list {item}. Define {item[1:]} under [words].")
+        return self.words[item[1:]]
 
     @cached_property
-    def templates(self) -> list[tuple[Template, Cues]]:
+    def templates(self) -> list[tuple[Template, CueGroup]]:
         return [
-            (parse_template(t, self.listed), cues) for cues in self.cues for t in cues.templates
+            (parse_template(text, self.listed), group)
+            for group in self.cues
+            for text in group.templates
         ]
+
+    @cached_property
+    def false_friend_phrases(self) -> list[str]:
+        return [text for pattern in self.false_friends for text in spellings(pattern, self.listed)]
 
     def named(self) -> list[str]:
         """Every word and phrase that the extractor must be able to recognise."""
-        named = [*self.phrases, *self.stop_words, *self.aliases, *chain(*self.words.values())]
+        named = [*self.phrases, *self.stop_words, *self.aliases, *self.false_friend_phrases]
         for template, _ in self.templates:
             named += template.anchors + template.dividers
-        for cues in self.cues:
-            guards = (words for words in vars(cues).values() if isinstance(words, list))
-            named += [
-                w for words in guards if words is not cues.templates for w in words if w.islower()
-            ]
-        for pattern in self.false_friends:
-            named += spellings(pattern, self.listed)
-        return named
+        guards = (items for group in self.cues for items in group.guards.values())
+        return named + plain_words(list({i for items in guards for i in self.listed(items)}))
 
     def all_stop_words(self) -> frozenset[str]:
         return frozenset(bundled_lines("stop-words.txt") + self.stop_words)
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self), sort_keys=True)
+        """Only the user's part is stored, so a file is added to with the best rules of the day."""
+        return json.dumps({"name": self.name, "own": self.own}, sort_keys=True)
 
 
 def load_preset(name: str) -> Preset:
     """A bundled preset by name, or a user's TOML file."""
-    return _checked(_settings(name), name)
+    if name in BUNDLED:
+        return _extended(name, {})
+    if not Path(name).is_file():
+        raise KbError(f"There is no preset '{name}'. Use {', '.join(BUNDLED)} or a TOML file.")
+    from kb.sources import open_text  # the readers take time to import
+
+    with open_text(name) as stream:
+        file = PresetFile(name, stream.read())
+    try:
+        own = tomllib.loads(file.text)
+    except tomllib.TOMLDecodeError as error:
+        raise KbError(f"The preset {name} is not valid TOML: {error}") from error
+    base = str(own.pop("extends", "standard")).lower()
+    if base not in BUNDLED:
+        raise file.mistake("extends", f"A preset can extend {', '.join(BUNDLED)}, not '{base}'.")
+    check_types(own, file)
+    preset = _extended(base, own, file)
+    check_cues(own, file, preset.listed, preset.paper_rules)
+    return preset
 
 
 def preset_from_json(text: str) -> Preset:
     try:
-        return _checked(dict(json.loads(text)), "the stored preset")
-    except (ValueError, TypeError) as error:
+        stored = json.loads(text)
+        own = stored["own"] if "own" in stored else users_part(stored)
+        check_types(own, PresetFile("the stored preset", ""))
+        return _extended(stored["name"], own)
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
         raise KbError("The file's stored preset is damaged. Build the file again.") from error
 
 
-def _settings(name: str) -> dict[str, Any]:
-    if name in BUNDLED:
-        text = (DATA / "presets" / f"{name}.toml").read_text("utf-8")
-    elif Path(name).is_file():
-        from kb.sources import open_text
-
-        with open_text(name) as stream:
-            text = stream.read()
-    else:
-        raise KbError(f"There is no preset '{name}'. Use {', '.join(BUNDLED)} or a TOML file.")
-    try:
-        own = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise KbError(f"The preset {name} is not valid TOML: {error}") from error
-    base = own.pop("extends", None if name in BUNDLED else "standard")
-    if name in BUNDLED:
-        own["name"] = name
-    elif "name" in own:
-        raise KbError(f"{name} has the key 'name', which a preset cannot set. Remove it.")
-    if base is None:
-        return own
-    base = str(base).lower()
-    if base not in BUNDLED:
-        raise KbError(f"{name} extends '{base}'. It can extend {', '.join(BUNDLED)}.")
-    merged = _settings(base)
-    for key, value in own.items():
-        inherited = merged.get(key)
-        if isinstance(value, list) and isinstance(inherited, list):
-            value = value + inherited  # of two cues that match alike, the first wins
-        elif isinstance(value, dict) and isinstance(inherited, dict):
-            value = inherited | value
-        merged[key] = value
-    return merged
+@cache
+def _bundled(name: str) -> dict[str, Any]:
+    if name not in BUNDLED:
+        raise ValueError(name)
+    settings = tomllib.loads((DATA / "presets" / f"{name}.toml").read_text("utf-8"))
+    base = settings.pop("extends", None)
+    return _merged(_bundled(base), settings) if base else settings
 
 
-def _check_keys(settings: dict[str, Any], model: Any, where: str) -> None:
-    known = [entry.name for entry in fields(model)]
-    for key, value in settings.items():
-        if key not in known:
-            raise KbError(f"{where} has the unknown key '{key}'. Keys: {', '.join(known)}.")
-        expected = type(getattr(model, key))
-        if type(value) is not expected:
-            kind = {dict: "table", bool: "true or false", int: "number", str: "string"}
-            raise KbError(f"In {where}, '{key}' must be a {kind.get(expected, 'list')}.")
-        items = list(value.values()) if isinstance(value, dict) else value
-        if key == "words":
-            items = [word for words in items for word in (words if type(words) is list else [0])]
-        if key != "cues" and isinstance(items, list) and not all(type(i) is str for i in items):
-            raise KbError(f"In {where}, '{key}' must hold text in quotes.")
+def _merged(inherited: Any, own: Any) -> Any:
+    """Tables and lists add up. Own items come first, since of two like cues the first wins."""
+    if isinstance(own, dict) and isinstance(inherited, dict):
+        return inherited | {key: _merged(inherited.get(key), value) for key, value in own.items()}
+    if isinstance(own, list) and isinstance(inherited, list):
+        return own + inherited
+    return own
 
 
-def _checked(settings: dict[str, Any], where: str) -> Preset:
-    _check_keys(settings, Preset(), where)
-    groups = []
-    for entry in settings.get("cues", []):
-        entry = entry if isinstance(entry, dict) else {"templates": [entry]}
-        _check_keys(entry, Cues(), f"a cue of {where}")
-        group = Cues(**entry)
-        if group.polarity not in ("asserted", "prevented") or group.slot not in (
-            "phrase",
-            "clause",
-        ):
-            raise KbError(
-                f"In {where}, a cue's polarity is asserted or prevented, and its slot is phrase "
-                "or clause."
-            )
-        groups.append(group)
-    plain: dict[str, Any] = {
-        key: [event_text(text) for text in settings.get(key, [])]
-        for key in ("phrases", "stop_words")
-    }
-    aliases = {
-        event_text(alias): event_text(event) for alias, event in settings.get("aliases", {}).items()
-    }
-    if not all([*plain["phrases"], *plain["stop_words"], *aliases, *aliases.values()]):
-        raise KbError(f"{where} has an empty phrase, stop word or alias. Remove it.")
-    preset = replace(Preset(**settings | plain), cues=groups, aliases=aliases)
-    if not 0 < preset.slot_words <= MOST_SLOT_WORDS:
-        raise KbError(f"In {where}, slot_words must be from 1 to {MOST_SLOT_WORDS}.")
-    if not preset.templates:
-        raise KbError(f"{where} has no cues. Add some, or let it extend a bundled preset.")
-    if not preset.literal and any(template.trailing for template, _ in preset.templates):
-        raise KbError(f"In {where}, a cue must stand before or between A and B, not after both.")
-    return preset
+def _extended(name: str, own: dict[str, Any], file: PresetFile | None = None) -> Preset:
+    settings = _merged(_bundled(name), own)
+    for key in ("phrases", "stop_words"):
+        settings[key] = [event_text(text) for text in settings.get(key, [])]
+    aliases = settings.get("aliases", {}).items()
+    settings["aliases"] = {event_text(alias): event_text(event) for alias, event in aliases}
+    settings["cues"] = [CueGroup.of(entry) for entry in settings["cues"]]
+    return Preset(name, **settings, own=own, file=file)

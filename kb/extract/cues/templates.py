@@ -17,6 +17,7 @@ Lists = Callable[[list[str]], list[str]]
 class Template:
     """`left anchor right`, or `left anchor inner divider right`, where left may be missing."""
 
+    text: str
     left: str | None
     anchors: list[str]
     inner: str | None
@@ -28,10 +29,10 @@ class Template:
 
 def spellings(pattern: str, listed: Lists) -> list[str]:
     """Every phrase that a pattern stands for: "a/the direct? result"."""
-    choices = [
-        listed(item.removesuffix("?").split("/")) + [""] * item.endswith("?")
-        for item in pattern.split()
-    ]
+    choices = []
+    for item in pattern.split():
+        words = listed(item.removesuffix("?").split("/"))
+        choices.append([*words, ""] if item.endswith("?") else words)
     if math.prod(map(len, choices)) > MOST_SPELLINGS:
         raise KbError(f"'{pattern}' has more than {MOST_SPELLINGS} spellings. Split it up.")
     phrases = (" ".join(fold(word) for word in words if word) for words in product(*choices))
@@ -45,13 +46,15 @@ def parse_template(text: str, listed: Lists) -> Template:
     template = None
     match parts:
         case [str(left), [_, *_] as anchors, str(right)]:
-            template = Template(left, list(anchors), None, [], right)
+            template = Template(text, left, list(anchors), None, [], right)
         case [[_, *_] as anchors, str(inner), [_, *_] as dividers, str(right)]:
-            template = Template(None, list(anchors), inner, list(dividers), right)
+            template = Template(text, None, list(anchors), inner, list(dividers), right)
         case [str(left), [_, *_] as anchors, str(inner), [_, *_] as dividers, str(right)]:
-            template = Template(left, list(anchors), inner, list(dividers), right)
+            template = Template(text, left, list(anchors), inner, list(dividers), right)
         case [str(left), [_, *_] as dividers, str(inner), [_, *_] as anchors]:
-            template = Template(left, list(anchors), inner, list(dividers), inner, trailing=True)
+            template = Template(
+                text, left, list(anchors), inner, list(dividers), inner, trailing=True
+            )
     if template is None or {template.left or template.inner, template.right} != {CAUSE, EFFECT}:
         raise KbError(
             f"The cue '{text}' needs a capital A for the cause and B for the effect, with words "

@@ -3,55 +3,63 @@
 import numpy as np
 
 from kb.arrays import Positions, following, previous
-from kb.extract.cues.matches import Matches
+from kb.extract.cues.candidates import Candidates
+from kb.extract.text.grammar import Word
 from kb.extract.text.tags import NOMINALS, VERBS, Tag
 from kb.extract.text.tokens import Tokens
 
+_GLUE = (Word.AUXILIARY, Word.NEGATOR, Word.FILLER, Word.HEDGE, Word.COMMA, Word.RELATIVE)
+
 
 class Glue:
-    """For each cue, `content` is the last token before its glue; the flags say what is in it."""
+    """Every array has an entry for each cue. The flags say what its glue holds."""
 
-    def __init__(self, tokens: Tokens, found: Matches, in_cue: np.ndarray, asides: np.ndarray):
+    def __init__(self, tokens: Tokens, cues: Candidates, in_cue: np.ndarray, asides: np.ndarray):
         pointing = _pointing(tokens, in_cue)
+        glue = tokens.are(*_GLUE, Tag.COORDINATOR) | asides | pointing
+        # "Is known to cause".
+        glue |= tokens.are(Word.CATENATIVE) & following(tokens.are(Word.TO))
         # Glue may run back over the end of a sentence, but not of a paragraph or a question.
-        glue = tokens.edge & ~previous(tokens.edge) & ~following(tokens.edge)
-        glue |= tokens["terminals"] & ~tokens["question_marks"]
-        glue |= tokens.among("auxiliaries", "negators", "fillers", "hedges", "commas", "relatives")
-        glue |= tokens["catenatives"] & following(tokens["to"])
-        glue |= tokens.tagged(Tag.COORDINATOR) | asides | pointing
+        glue |= tokens.edge & ~previous(tokens.edge) & ~following(tokens.edge)
+        glue |= tokens.are(Word.TERMINAL) & ~tokens.are(Word.QUESTION_MARK)
         self.contents = Positions(~glue)
-        self.content = self._last_content(tokens, found, glue)
+        # The last token before the glue.
+        self.content = self._last_content(tokens, cues, glue)
         self.start = self.content + 1
-        self.sentence_start = tokens.edges.last(found.start) + 1
+        self.sentence_start = tokens.sentence_start(cues.start)
         self.opens_sentence = self.content < self.sentence_start
 
-        def holds(mask: np.ndarray, start: np.ndarray = self.start) -> np.ndarray:
-            return Positions(mask).within(start, found.start)
+        def holds(places: Positions) -> np.ndarray:
+            return places.within(self.start, cues.start)
 
+        self.comma = holds(tokens.find(Word.COMMA))
+        self.coordinator = holds(tokens.find(Tag.COORDINATOR))
         own_start = np.maximum(self.start, self.sentence_start)
-        self.comma = holds(tokens["commas"])
-        self.coordinator = holds(tokens.tagged(Tag.COORDINATOR))
-        self.auxiliary = holds(tokens["auxiliaries"], own_start)
-        self.that = holds(tokens["relatives"])
-        self.relative = holds(tokens["relatives"] & ~tokens.tagged(Tag.SUBORDINATOR))
-        self.points_back = holds(pointing)
-        self.it = holds(pointing & tokens["it"])
+        self.auxiliary = tokens.find(Word.AUXILIARY).within(own_start, cues.start)
+        # "Which", "who" or "that"; for `relative`, not the "that" of "said that".
+        self.that = holds(tokens.find(Word.RELATIVE))
+        self.relative = holds(Positions(tokens.are(Word.RELATIVE) & ~tokens.are(Tag.SUBORDINATOR)))
+        self.points_back = holds(Positions(pointing))
+        self.it = holds(Positions(pointing & tokens.are(Word.IT)))
         # Nothing but auxiliaries, adverbs and commas.
         self.bare = ~(self.coordinator | self.relative | self.points_back | self.opens_sentence)
 
-    def _last_content(self, tokens: Tokens, found: Matches, glue: np.ndarray) -> np.ndarray:
-        """Any adverb before a verb is glue, except one that ends a clause: "slid away causing"."""
-        adverb, last = tokens.tagged(Tag.ADVERB), found.start - 1
+    def _last_content(self, tokens: Tokens, cues: Candidates, glue: np.ndarray) -> np.ndarray:
+        adverb, last = tokens.are(Tag.ADVERB), cues.start - 1
         word = Positions(~glue & ~adverb).last(last)
-        with_adverbs = np.minimum(Positions(glue | ~adverb).next(word + 1) - 1, last)
-        subject = NOMINALS[tokens.tag[word]] & ~found.trait("gerund") | tokens.edge[word]
-        before_verb = np.where(subject, word, with_adverbs)
-        return np.where(found.trait("connective"), self.contents.last(last), before_verb)
+        # "The frost quickly caused": between a subject and its verb, any adverb is glue.
+        is_subject = (tokens.is_a(word, *NOMINALS) & ~cues.traits.gerund) | tokens.edge[word]
+        # "It slid away causing": this adverb ends a clause.
+        its_adverbs_end = np.minimum(Positions(glue | ~adverb).next(word + 1) - 1, last)
+        before_verb = np.where(is_subject, word, its_adverbs_end)
+        return np.where(cues.traits.connective, self.contents.last(last), before_verb)
 
 
 def _pointing(tokens: Tokens, in_cue: np.ndarray) -> np.ndarray:
     """Subjects that only point back: "this", "it", "this condition"."""
-    alone = ~following(tokens.tagged(Tag.NOUN, Tag.ADJECTIVE) & ~in_cue & ~tokens["shell_nouns"])
-    is_object = previous(VERBS.take(tokens.tag) | tokens.tagged(Tag.PREPOSITION))
-    pointing = tokens["anaphors"] & alone & (~is_object | tokens["relatives"])
-    return pointing | tokens["shell_nouns"] & previous(pointing)
+    shell = tokens.are(Word.SHELL_NOUN)
+    names_something = following(tokens.are(Tag.NOUN, Tag.ADJECTIVE) & ~in_cue & ~shell)
+    # "Dropped it", but not "said that".
+    is_object = previous(tokens.are(*VERBS, Tag.PREPOSITION)) & ~tokens.are(Word.RELATIVE)
+    pointing = tokens.are(Word.POINTER) & ~names_something & ~is_object
+    return pointing | (shell & previous(pointing))

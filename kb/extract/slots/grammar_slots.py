@@ -2,141 +2,127 @@
 
 import numpy as np
 
-from kb.arrays import Positions, cover, following, previous
-from kb.extract.cues.matches import Matches
+from kb.arrays import Positions, cover, following, marking
+from kb.extract.cues.candidates import Candidates
 from kb.extract.polarity import ASSERTED
 from kb.extract.slots.clauses import Clauses
+from kb.extract.slots.fronting import Fronting
 from kb.extract.slots.glue import Glue
-from kb.extract.slots.left_slots import LeftSlots
-from kb.extract.slots.ranges import Slots
+from kb.extract.slots.left_slot import LeftSlot
+from kb.extract.slots.ranges import Ranges, Slots
+from kb.extract.slots.right_slot import answer_starts, clause_ends, names_something, phrase_ends
 from kb.extract.slots.stance import Stance
-from kb.extract.text.tags import Tag
+from kb.extract.text.grammar import Word
+from kb.extract.text.tags import NOUN_PHRASE, Tag
 from kb.extract.text.tokens import Tokens
 
 
-def grammar_slots(tokens: Tokens, found: Matches, asides: np.ndarray) -> Slots:
-    size = len(tokens)
-    _tag_verbs(tokens, found[found.trait("verb")])
-    in_cue = cover(size, found.start, found.end) | cover(
-        size, found.divider_start, found.divider_end
-    )
-    clauses = Clauses(tokens, cover(size, found.start, found.end * _opens_clause(tokens, found)))
-    glue = Glue(tokens, found, in_cue, asides)
-    left = LeftSlots(tokens, found, glue, clauses)
-    fronted, defining = left.main_clause > 0, found.trait("defining")
+class GrammarSlots:
+    """A rejected cue stays in the arrays, since it still ends the slots of its neighbours."""
 
-    # "The cause of B was found to be A".
-    reporting = tokens.among("findings", "auxiliaries", "negators", "fillers", "hedges")
-    answer = Positions(~reporting).next(found.divider_end)
-    right_start = np.select([fronted, defining], [left.main_clause, answer], found.divider_end)
-    takes_clause = found.trait("takes_clause") | fronted | defining & tokens["that"][answer - 1]
-    takes_clause |= found.trait("connective") & ~found.trait("has_left")  # a user's "given A, B"
-    right_end = _right_ends(tokens, clauses, right_start, takes_clause)
-    right_end = np.minimum(right_end, _next_glue(tokens, found, glue, right_start))
-    right_end[defining & ~_names_something(tokens, answer, right_end)] = 0
-    right_start = np.where(found.trait("inner_is_right"), found.end, right_start)
+    def __init__(self, tokens: Tokens, cues: Candidates, asides: np.ndarray) -> None:
+        self._tokens, self._cues, self._asides = tokens, cues, asides
+        _tag_verbs(tokens, cues[cues.traits.verb])
+        self._in_cue = cover(len(tokens), cues.start, cues.end)
+        self._in_cue |= cover(len(tokens), cues.divider_start, cues.divider_end)
+        openers = cues[_opens_clause(tokens, cues)]
+        self.clauses = Clauses(tokens, cover(len(tokens), openers.start, openers.end))
+        self._glue = Glue(tokens, cues, self._in_cue, asides)
+        self._fronting = Fronting(tokens, cues, self._glue, self.clauses)
+        self._answer = answer_starts(tokens, cues.divider_end)
 
-    left_start = np.where(fronted | ~found.trait("has_left"), found.end, left.start)
-    # "It died of": the verb is event enough.
-    left_start = np.where(found.trait("is_event") & (left.end == 0), found.start, left_start)
-    left_end = np.select(
-        [fronted, found.trait("inner_is_left"), found.trait("is_event")],
-        [
-            np.minimum(left.main_clause, _next_glue(tokens, found, glue, found.end)),
-            found.divider_start,
-            found.start + 1,
-        ],
-        left.end,
-    )
+    def fill(self) -> Slots:
+        tokens, cues, fronted = self._tokens, self._cues, self._fronting.is_fronted
+        before = LeftSlot(tokens, cues, self._glue, self.clauses, self._fronting)
+        left, right = self._left(before), self._right()
 
-    stance = Stance(tokens, found, clauses, np.where(fronted, found.start, glue.start))
-    polarity, denials = stance.polarity(left_start, right_start)
-    # In "caused no damage because of A", the damage did not happen.
-    undone = Positions(cover(size, denials, denials + 1)).within(left_start, left_end)
-    right_end[~stance.is_stated(polarity) | undone & (polarity == ASSERTED)] = 0
-    silent = in_cue | asides | cover(size, glue.start, found.start) & ~tokens.tagged(Tag.NOUN)
-    silent[found.start[found.trait("is_event")]] = False
-    silent |= cover(size, found.divider_end, answer * defining)
-    silent |= _rejected(tokens)
-    silent[denials] = True
-    return Slots(
-        left_start,
-        left_end,
-        np.minimum(right_start, left.effect_start),
-        right_end,
-        cause_on_right=found.trait("cause_on_right") & ~fronted,
-        polarity=polarity,
-        hedged=stance.is_hedged(right_start),
-        silent=silent,
-    )
+        stance = Stance(tokens, cues, self.clauses, np.where(fronted, cues.start, self._glue.start))
+        polarity, denials = stance.polarity(left.start, right.start)
+        stance.reject_unstated()
+        # In "caused no damage because of A", the damage did not happen.
+        undone = Positions(denials).within(left.start, left.end) & (polarity == ASSERTED)
+        cues.reject(undone, "what stands before it did not happen")
+        hedged = stance.is_hedged(right.start)
+
+        # "The fish therefore spoils".
+        right.start = np.where(before.inside_effect, before.effect_start, right.start)
+        cause_on_right = cues.traits.cause_on_right & ~fronted
+        return Slots(left, right, cause_on_right, polarity, hedged, self._silent() | denials)
+
+    def _left(self, before: LeftSlot) -> Ranges:
+        cues, traits, fronting = self._cues, self._cues.traits, self._fronting
+        # "He died of", or only "died of" where nothing stands before it.
+        start = np.where(before.is_missing, cues.start, before.ranges.start)
+        slot = before.ranges.replaced(traits.is_event, Ranges(start, cues.start + 1))
+        # "The cause of [B] was", "[the soup was so salty] that".
+        start = np.where(traits.has_left, slot.start, cues.end)
+        slot = slot.replaced(traits.first_slot_inside, Ranges(start, cues.divider_start))
+        # "Because A, B".
+        reason = Ranges(cues.end, np.minimum(fronting.main_clause, self._next_glue(cues.end)))
+        slot = slot.replaced(fronting.is_fronted, reason)
+
+        filled_otherwise = traits.is_event | traits.first_slot_inside | fronting.is_fronted
+        cues.reject(before.is_missing & ~filled_otherwise, "nothing before it can fill a slot")
+        return slot
+
+    def _right(self) -> Ranges:
+        tokens, cues, traits, answer = self._tokens, self._cues, self._cues.traits, self._answer
+        fronted, main_clause = self._fronting.is_fronted, self._fronting.main_clause
+        start = np.select([fronted, traits.defining], [main_clause, answer], cues.divider_end)
+
+        is_clause = traits.takes_clause | fronted
+        # "The reason was that A".
+        is_clause |= traits.defining & tokens.is_a(answer - 1, Word.THAT)
+        # A user's "given A, B".
+        is_clause |= traits.connective & ~traits.has_left
+        ends = (find(tokens, self.clauses, start) for find in (clause_ends, phrase_ends))
+        end = np.minimum(np.where(is_clause, *ends), self._next_glue(start))
+        no_answer = traits.defining & ~names_something(tokens, answer, end)
+        cues.reject(no_answer, "what follows it names nothing")
+        # "Forced [the crew to leave]".
+        return Ranges(np.where(traits.last_slot_inside, cues.end, start), end)
+
+    def _next_glue(self, start: np.ndarray) -> np.ndarray:
+        """Where the next cue's glue begins, or the sentence ends: no slot runs past that."""
+        cues, sentence_end = self._cues, self._tokens.sentence_end(self._cues.start)
+        next_cue = np.searchsorted(cues.start, start)
+        in_sentence = np.append(cues.start, len(self._tokens))[next_cue] < sentence_end
+        return np.where(in_sentence, self._glue.start.take(next_cue, mode="clip"), sentence_end)
+
+    def _silent(self) -> np.ndarray:
+        """The tokens that are no events."""
+        tokens, cues, size = self._tokens, self._cues, len(self._tokens)
+        # The noun of "this problem caused" may be in another cue's slot.
+        glue = cover(size, self._glue.start, cues.start) & ~tokens.are(Tag.NOUN)
+        events_of_cues = marking(size, cues.start[cues.traits.is_event])
+        silent = (self._in_cue | self._asides | glue) & ~events_of_cues
+        # "The cause was FOUND TO BE".
+        defining = cues.traits.defining
+        silent |= cover(size, cues.divider_end[defining], self._answer[defining])
+        return silent | _set_aside(tokens)
 
 
-def _tag_verbs(tokens: Tokens, verbs: Matches) -> None:
+def _tag_verbs(tokens: Tokens, verbs: Candidates) -> None:
     """A verb that passed its guards is a verb, whatever the tagger made of it."""
     before = tokens.past_adverbs(verbs.start - 1)
-    dependent = verbs.trait("passive") | tokens["auxiliaries"][before] | tokens["to"][before]
-    tags = np.select([verbs.trait("gerund"), dependent], [Tag.GERUND, Tag.PARTICIPLE], Tag.FINITE)
+    dependent = verbs.traits.passive | tokens.is_a(before, Word.AUXILIARY, Word.TO)
+    tags = np.select([verbs.traits.gerund, dependent], [Tag.GERUND, Tag.PARTICIPLE], Tag.FINITE)
     tokens.retag(verbs.start, tags)
 
 
-def _opens_clause(tokens: Tokens, found: Matches) -> np.ndarray:
+def _opens_clause(tokens: Tokens, cues: Candidates) -> np.ndarray:
     """Connectives do, except a "due to" that stands inside a clause, after its verb."""
-    sentence_start = tokens.edges.last(found.start)
-    inside = Positions(tokens.tagged(Tag.FINITE)).within(sentence_start, found.start)
-    inside &= ~found.trait("takes_clause") & found.trait("cause_on_right")
-    inside &= ~tokens.tagged(Tag.COORDINATOR, Tag.SUBORDINATOR)[found.start - 1]
-    return found.trait("connective") & ~inside
+    traits = cues.traits
+    after_verb = tokens.find(Tag.FINITE).within(tokens.sentence_start(cues.start), cues.start)
+    after_conjunction = tokens.is_a(cues.start - 1, Tag.COORDINATOR, Tag.SUBORDINATOR)
+    inside = traits.cause_on_right & ~traits.takes_clause & after_verb & ~after_conjunction
+    return traits.connective & ~inside
 
 
-def _rejected(tokens: Tokens) -> np.ndarray:
+def _set_aside(tokens: Tokens) -> np.ndarray:
     """What follows "rather than", "instead of" or "despite" is neither cause nor effect."""
-    opens = tokens["despite"] | tokens["rejecters"] & following(tokens.among("of", "than"))
-    start = np.flatnonzero(opens)
-    first_word = start + 2 - tokens["despite"][start]
-    end = Positions(~(tokens.in_noun_phrase | tokens["of"])).next(first_word + 1)
-    return cover(len(tokens), start, np.minimum(end, tokens.edges.next(start)))
-
-
-def _next_glue(tokens: Tokens, found: Matches, glue: Glue, start: np.ndarray) -> np.ndarray:
-    """Where the next cue's glue begins, or the sentence ends: no slot runs past that."""
-    after = np.searchsorted(found.start, start)
-    sentence_end = tokens.edges.next(found.start)
-    in_sentence = np.append(found.start, len(tokens))[after] < sentence_end
-    return np.where(in_sentence, np.append(glue.start, 0)[after], sentence_end)
-
-
-def _names_something(tokens: Tokens, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """Not "unknown" or "under investigation"."""
-    has_noun = Positions(tokens.tagged(Tag.NOUN, Tag.GERUND)).within(
-        start, np.minimum(start + 5, end)
-    )
-    unknown = tokens["unknowns"][start] | tokens["unknowns"].take(start + 1, mode="clip")
-    # "Was fixed by", "was small in", "was reported to".
-    predicate = tokens.tagged(Tag.PARTICIPLE, Tag.ADJECTIVE) & following(
-        tokens.tagged(Tag.PREPOSITION)
-    )
-    predicate |= tokens.tagged(Tag.PREPOSITION) | previous(tokens["to"])
-    return has_noun & ~unknown & ~predicate[start]
-
-
-def _right_ends(
-    tokens: Tokens, clauses: Clauses, start: np.ndarray, takes_clause: np.ndarray
-) -> np.ndarray:
-    comma, coordinator = tokens["commas"], tokens.tagged(Tag.COORDINATOR)
-    # "Fossil fuels is": a word that is mostly a noun is a verb only with an object of its own.
-    mostly_noun = tokens.vocabulary.tag.take(tokens.form) == Tag.NOUN
-    verb = tokens.tagged(Tag.FINITE) & (~mostly_noun | following(tokens.in_noun_phrase))
-    item = tokens.in_noun_phrase | coordinator
-    item |= tokens.tagged(Tag.GERUND, Tag.INFINITIVE) & following(comma | coordinator)
-    # "On 3 May", "in Leeds" and "at age 82" say where and when, not what.
-    circumstance = tokens["circumstances"] & following(
-        tokens.tagged(Tag.NUMBER) | tokens["times"] | tokens.vocabulary.proper.take(tokens.form)
-    )
-    ends_phrase = clauses.any_start | verb | circumstance | tokens.tagged(Tag.RELATIVE)
-    ends_phrase |= comma & ~following(item) | tokens.among("openers", "closers")
-    ends_phrase |= coordinator & following(verb | tokens.tagged(Tag.ADVERB) & following(verb))
-    phrase_end = Positions(ends_phrase).next(start + 1)
-    first_verb = np.minimum(clauses.finites.next(start), start + 2)
-    end = np.where(takes_clause, clauses.loose_starts.next(first_verb + 1), phrase_end)
-    # The "and" before a new subject belongs to neither side.
-    return end - coordinator[end - 1]
+    of_two_words = tokens.are(Word.REJECTER) & following(tokens.are(Word.OF, Word.THAN))
+    start = np.flatnonzero(tokens.are(Word.DESPITE) | of_two_words)
+    first_word = np.where(of_two_words[start], start + 2, start + 1)
+    end = tokens.find_other_than(*NOUN_PHRASE, Word.OF).next(first_word + 1)
+    return cover(len(tokens), start, np.minimum(end, tokens.sentence_end(start)))

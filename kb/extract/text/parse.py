@@ -3,7 +3,8 @@
 import numpy as np
 import polars as pl
 
-from kb.arrays import previous
+from kb.arrays import marking, previous
+from kb.extract.text.grammar import Word
 from kb.extract.text.spacy_parser import align, parse
 from kb.extract.text.tags import Tag
 from kb.extract.text.tokens import Tokens
@@ -57,6 +58,7 @@ class Parse:
         self._lemma = parsed.select(pl.when(usable).then("lemma")).to_series().gather(row)
 
     def are(self, *relations: str) -> np.ndarray:
+        """Which tokens stand in one of these relations to their head."""
         return self._relation.is_in(relations).to_numpy() & ~self.tokens.edge
 
     def lemmas(self, at: np.ndarray, usual: pl.Series) -> pl.Series:
@@ -64,13 +66,14 @@ class Parse:
         return self._lemma.gather(at).fill_null(usual)
 
     def particles(self) -> np.ndarray:
-        """The parser's, but for a person's plain movement: "he came in", "she looked up"."""
-        tokens, heads = self.tokens, self.heads
-        # The parser calls "away" an adverb in "threw it away".
+        """The parser's, but for a person's plain movement."""
+        tokens, vocabulary = self.tokens, self.tokens.vocabulary
+        # "Threw it away": the parser calls "away" an adverb.
         after_object = self.are("advmod") & previous(self.are("dobj"))
-        things = tokens.tagged(Tag.NOUN) & ~tokens.vocabulary.proper.take(tokens.form)
-        of_thing = np.zeros(len(tokens), bool)
-        of_thing[heads[self.are("nsubj") & (things | tokens["anaphors"])]] = True
-        moves = tokens.vocabulary.classes["motions"][tokens.vocabulary.verb[tokens.form]]
-        movement = tokens["directions"] & (moves & ~of_thing)[heads]
-        return tokens["particles"] & (self.are("prt") | after_object) & ~movement
+        # "The stain came out" has a phrasal verb. "He came in" and "she looked up" have none.
+        thing = tokens.are(Tag.NOUN) & ~vocabulary.proper.take(tokens.form)
+        subject = self.are("nsubj") & (thing | tokens.are(Word.POINTER))
+        said_of_thing = marking(len(tokens), self.heads[subject])
+        moves = vocabulary.is_in[Word.MOTION][vocabulary.verb[tokens.form]]
+        movement = tokens.are(Word.DIRECTION) & (moves & ~said_of_thing)[self.heads]
+        return tokens.are(Word.PARTICLE) & (self.are("prt") | after_object) & ~movement

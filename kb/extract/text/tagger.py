@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 
+from kb.arrays import hashed
 from kb.extract.text.vocabulary import EDGE, Vocabulary
 from kb.resources import DATA
 
@@ -23,11 +24,13 @@ def _weights() -> np.ndarray:
 
 def features(vocabulary: Vocabulary, forms: np.ndarray, at: np.ndarray) -> Iterator[np.ndarray]:
     """For each kind of clue, the row of weights that it picks for the words at these places."""
+    # The forms from three to the left to two to the right, by their distance.
     near = {0: forms.take(at)}
     for direction, reach in ((-1, 3), (1, 2)):
         places = at
         for step in range(reach):
-            places = places + direction * (near[direction * step] != EDGE)  # stay in the sentence
+            at_edge = near[direction * step] == EDGE
+            places = np.where(at_edge, places, places + direction)
             near[direction * (step + 1)] = forms.take(places, mode="clip")
     shape = {step: vocabulary.shape.take(near[step]) for step in (-2, -1, 0, 1)}
     tag = {step: vocabulary.tag.take(form) for step, form in near.items()}
@@ -43,12 +46,7 @@ def features(vocabulary: Vocabulary, forms: np.ndarray, at: np.ndarray) -> Itera
         (tag[-1], tag[0], tag[1], tag[2]),
         (vocabulary.verb.take(near[-1]), shape[0]),
     ]
-    for number, parts in enumerate(clues, 1):
-        key = np.full(len(at), number * 0x01000193, np.uint32)
-        for part in parts:
-            key += part.astype(np.uint32)
-            key *= np.uint32(0x9E3779B1)
-        yield key >> np.uint32(32 - FEATURE_BITS)
+    return hashed(clues, FEATURE_BITS)
 
 
 def tag(vocabulary: Vocabulary, forms: np.ndarray) -> np.ndarray:

@@ -2,8 +2,6 @@
 
 from enum import IntEnum
 
-import numpy as np
-
 
 class Tag(IntEnum):
     MARK = 0  # punctuation, and whatever fits nowhere else
@@ -24,11 +22,6 @@ class Tag(IntEnum):
     RELATIVE = 15  # "which", "who", the "that" of "a valve that leaks"
 
 
-def tag_set(*tags: Tag) -> np.ndarray:
-    """A table that answers, when indexed by tags, which of them are among these."""
-    return np.array([tag in tags for tag in Tag])
-
-
-VERBS = tag_set(Tag.FINITE, Tag.INFINITIVE, Tag.GERUND, Tag.PARTICIPLE)
-NOMINALS = tag_set(Tag.NOUN, Tag.PRONOUN, Tag.NUMBER)
-NOUN_PHRASE = (Tag.NOUN, Tag.PRONOUN, Tag.NUMBER, Tag.DETERMINER, Tag.ADJECTIVE)
+VERBS = (Tag.FINITE, Tag.INFINITIVE, Tag.GERUND, Tag.PARTICIPLE)
+NOMINALS = (Tag.NOUN, Tag.PRONOUN, Tag.NUMBER)
+NOUN_PHRASE = (*NOMINALS, Tag.DETERMINER, Tag.ADJECTIVE)

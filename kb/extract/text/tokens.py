@@ -1,23 +1,34 @@
 """Passages as one row of tokens, with an edge between sentences and two between paragraphs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
 
 import numpy as np
 
 from kb.arrays import Positions, following, previous
 from kb.extract.text import tagger
-from kb.extract.text.tags import NOUN_PHRASE, Tag, tag_set
-from kb.extract.text.vocabulary import EDGE, STAND_INS, UNKNOWN_NUMBER, Vocabulary
-from kb.extract.text.words import Words, is_digit, is_letter, split_words
+from kb.extract.text.grammar import Word
+from kb.extract.text.sentence_ends import find_sentence_ends
+from kb.extract.text.tags import NOUN_PHRASE, Tag
+from kb.extract.text.vocabulary import CLASS_BIT, EDGE, Vocabulary
+from kb.extract.text.words import split_words
 
-# Rules look this far past a token without checking for the end of the row.
+# The row opens and closes with this many edges, so rules may look a little past any token.
 MARGIN = 4
-_UNFINISHED = tag_set(Tag.DETERMINER, Tag.PREPOSITION, Tag.COORDINATOR, Tag.SUBORDINATOR, Tag.MARK)
+# Where a rule looks for a word and there is none: the row's first edge, which is no word at all.
+NOWHERE = 0
+Kind = Word | Tag
 
 
 @dataclass
 class Tokens:
+    """Every array has an entry for each token. Rules ask about tokens in three ways:
+
+    tokens.are(Word.COMMA)                 a mask over all tokens
+    tokens.is_a(places, Tag.NOUN)          the same, at some places only
+    tokens.find(Tag.FINITE).next(places)   the nearest such token to each place
+    """
+
     text: str
     vocabulary: Vocabulary
     # Offsets into the text. An edge is empty, and stands where the next sentence starts.
@@ -27,47 +38,67 @@ class Tokens:
     tag: np.ndarray
     # The first letter alone is a capital.
     titled: np.ndarray
+    # The offsets of the text's line breaks.
     line_breaks: np.ndarray
+    _found: dict[object, Positions] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.form)
 
-    def __getitem__(self, name: str) -> np.ndarray:
-        """Which tokens are in one of the classes of data/grammar.toml."""
-        plane, bit = self.vocabulary.class_bits[name]
-        return self._planes[plane] & bit != 0
+    def are(self, *kinds: Kind) -> np.ndarray:
+        """Which tokens have one of these tags, or are in one of these classes of words."""
+        return reduce(np.logical_or, map(self._are, kinds))
 
-    def among(self, *names: str) -> np.ndarray:
-        return reduce(np.logical_or, map(self.__getitem__, names))
+    def is_a(self, at: np.ndarray, *kinds: Kind) -> np.ndarray:
+        form, tag = self.form.take(at), self.tag.take(at)
+        is_in = self.vocabulary.is_in
+        tests = (tag == int(k) if isinstance(k, Tag) else is_in[k].take(form) for k in kinds)
+        return reduce(np.logical_or, tests)
 
-    def tagged(self, *tags: Tag) -> np.ndarray:
-        return reduce(np.logical_or, [self.tag == int(tag) for tag in tags])
+    def find(self, *kinds: Kind) -> Positions:
+        if kinds not in self._found:
+            self._found[kinds] = Positions(self.are(*kinds))
+        return self._found[kinds]
 
-    def retag(self, at: np.ndarray, tags: np.ndarray) -> None:
-        self.tag[at] = tags
-        for stale in ("in_noun_phrase", "_not_adverbs"):
-            self.__dict__.pop(stale, None)
+    def find_other_than(self, *kinds: Kind) -> Positions:
+        if ("other", kinds) not in self._found:
+            self._found["other", kinds] = Positions(~self.are(*kinds))
+        return self._found["other", kinds]
 
     def past_adverbs(self, at: np.ndarray) -> np.ndarray:
         """The last token that is no adverb, at or before each place."""
-        return self._not_adverbs.last(at)
+        return self.find_other_than(Tag.ADVERB).last(at)
+
+    def sentence_start(self, at: np.ndarray) -> np.ndarray:
+        return self.edges.last(at) + 1
+
+    def sentence_end(self, at: np.ndarray) -> np.ndarray:
+        """The edge after the sentence's last token."""
+        return self.edges.next(at)
+
+    def retag(self, at: np.ndarray, tags: np.ndarray) -> None:
+        self.tag[at] = tags
+        self._found.clear()
+        self.__dict__.pop("in_noun_phrase", None)
 
     def spans(self, start: np.ndarray, end: np.ndarray) -> list[str]:
         """Pieces of the text, each on one line."""
         text = self._one_line
         return [text[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True)]
 
+    def _are(self, kind: Kind) -> np.ndarray:
+        if isinstance(kind, Tag):
+            return self.tag == int(kind)
+        byte, bit = CLASS_BIT[kind]
+        return (self._class_bits[byte] & bit) != 0
+
     @cached_property
-    def _planes(self) -> np.ndarray:
-        return np.ascontiguousarray(self.vocabulary.class_planes.take(self.form, axis=0).T)
+    def _class_bits(self) -> np.ndarray:
+        return np.ascontiguousarray(self.vocabulary.class_bits.take(self.form, axis=0).T)
 
     @cached_property
     def _one_line(self) -> str:
         return self.text.replace("\n", " ")
-
-    @cached_property
-    def _not_adverbs(self) -> Positions:
-        return Positions(~self.tagged(Tag.ADVERB))
 
     @cached_property
     def edge(self) -> np.ndarray:
@@ -79,7 +110,7 @@ class Tokens:
 
     @cached_property
     def in_noun_phrase(self) -> np.ndarray:
-        return self.tagged(*NOUN_PHRASE)
+        return self.are(*NOUN_PHRASE)
 
     @cached_property
     def attached(self) -> np.ndarray:
@@ -89,96 +120,22 @@ class Tokens:
     @cached_property
     def negates(self) -> np.ndarray:
         """The "not" of "not only" does not; "failed to" does."""
-        plain = self["negators"] & ~following(self["limiters"])
-        return plain | self["failures"] & following(self["to"])
-
-
-def _is_capital(codes: np.ndarray) -> np.ndarray:
-    return (codes - np.uint32(ord("A")) < 26) | (codes - np.uint32(ord("À")) < 31)
-
-
-def _abbreviating(
-    vocabulary: Vocabulary, words: Words, form: np.ndarray, at: np.ndarray
-) -> np.ndarray:
-    """Which of the full stops at these places do not end their sentence."""
-    classes, folded = vocabulary.classes, words.folded
-    before, after = form[at - 1], form.take(at + 1, mode="clip")
-    next_start = words.start.take(at + 1, mode="clip")
-    word_end = words.end[at - 1]
-    initial = is_letter(folded[word_end - 1]) & ~is_letter(folded[word_end - 2])
-    initial &= ~is_digit(folded[word_end - 2]) & (folded[word_end - 2] != ord("'"))
-    numeric = classes["numeric_abbreviations"][before] & (
-        (form.take(at - 2, mode="wrap") == UNKNOWN_NUMBER) | (after == UNKNOWN_NUMBER)
-    )
-    capital = _is_capital(words.codes[next_start])
-    shouted = _is_capital(words.codes[next_start + 1])
-    common = (after >= STAND_INS) & ~vocabulary.proper[after] & (vocabulary.name[after] == 0)
-    function_word = np.isin(vocabulary.tag[after], [Tag.DETERMINER, Tag.PRONOUN])
-    opens_sentence = capital & np.where(shouted, function_word, common)
-    doubtful = (classes["abbreviations"][before] | initial | numeric) & ~opens_sentence
-    # With no space after it, only a capital makes it an end: "example.com", "left.Then".
-    joined = (next_start == words.end[at]) & (
-        is_letter(folded[next_start]) | is_digit(folded[next_start])
-    )
-    attached = word_end == words.start[at]
-    return attached & (classes["titles"][before] | doubtful) | (joined & ~capital)
-
-
-def _line_breaks(words: Words) -> np.ndarray:
-    """How many line breaks stand before each word."""
-    after_break = np.searchsorted(words.start, np.flatnonzero(words.folded == ord("\n")))
-    return np.bincount(after_break, minlength=len(words.start) + 1)[:-1]
+        plain = self.are(Word.NEGATOR) & ~following(self.are(Word.LIMITER))
+        return plain | (self.are(Word.FAILING) & following(self.are(Word.TO)))
 
 
 def tokenize(text: str, vocabulary: Vocabulary) -> Tokens:
     """Quotes, number signs, and full stops that only abbreviate, are left out."""
-    words, classes = split_words(text), vocabulary.classes
+    words = split_words(text)
     form = vocabulary.look_up(words)
-    breaks = _line_breaks(words)
-    titled = _is_capital(words.codes.take(words.start))
-    capitals = np.flatnonzero(titled)
-    titled[capitals] = ~_is_capital(words.codes[words.start[capitals] + 1])
+    edges_before, kept = find_sentence_ends(words, form, vocabulary)
+    edges_before[:1] = MARGIN
 
-    terminal, dropped = classes["terminals"].take(form), classes["ignored"].take(form)
-    stops = np.flatnonzero(terminal)
-    stops = stops[(words.folded[words.start[stops]] == ord(".")) & (stops > 0)]
-    inner_stops = stops[_abbreviating(vocabulary, words, form, stops)]
-    terminal[inner_stops], dropped[inner_stops] = False, True
-    # A sentence keeps the marks that follow its full stop without a space.
-    trailing = (terminal | dropped | classes["closers"].take(form)) & (
-        words.start == previous(words.end)
-    )
-    for _ in range(3):
-        terminal |= trailing & previous(terminal)
-    opens = previous(terminal & ~following(trailing))
-
-    # A hard-wrapped line goes on. One that opens with a capital on a common word does not.
-    lines = np.flatnonzero(breaks == 1)
-    first, last = form[lines], form[lines - 1]
-    common = titled[lines] & (first >= STAND_INS) & ~vocabulary.proper[first]
-    common &= (vocabulary.name[first] == 0) & (words.end[lines] - words.start[lines] > 1)
-    fresh = common | (words.codes[words.start[lines]] == ord("A")) & titled[lines]
-    opens[lines] |= fresh & ~_UNFINISHED[vocabulary.tag[last]] | classes["bullets"][first]
-
-    edges = np.where(breaks > 1, 2, opens)
-    edges[:1] = MARGIN
-    sizes = edges + ~dropped
-    places = np.cumsum(sizes) - 1
-    size = int(sizes.sum()) + MARGIN
-    source = np.append(np.repeat(np.arange(len(form)), sizes), np.full(MARGIN, len(form)))
-    real = np.zeros(size, bool)
-    real[places[~dropped]] = True
-    start = np.append(words.start, len(text)).take(source)
-    forms = np.append(form, EDGE).take(source) * real
-    end = np.where(real, np.append(words.end, 0).take(source), start)
-    titles = np.append(titled, False).take(source) & real
-    return Tokens(
-        text,
-        vocabulary,
-        start,
-        end,
-        forms,
-        tagger.tag(vocabulary, forms),
-        titles,
-        np.flatnonzero(words.folded == ord("\n")),
-    )
+    # Each word takes as many places in the row as it has edges before it, and one if it is kept.
+    sizes = edges_before + kept
+    places = (np.cumsum(sizes) - 1)[kept]
+    start = np.append(np.repeat(words.start, sizes), np.full(MARGIN, len(text)))
+    end, forms, titled = start.copy(), np.full(len(start), EDGE), np.zeros(len(start), bool)
+    end[places], forms[places], titled[places] = words.end[kept], form[kept], words.titled[kept]
+    tags = tagger.tag(vocabulary, forms)
+    return Tokens(text, vocabulary, start, end, forms, tags, titled, words.line_breaks)

@@ -1,5 +1,6 @@
 """The table of word forms: what the fast analyzer knows about English."""
 
+import math
 from collections.abc import Iterable
 from enum import IntEnum
 from functools import cache
@@ -7,17 +8,24 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from kb.arrays import KeyIndex
-from kb.extract.text.grammar import grammar
+from kb.arrays import KeyIndex, marking
+from kb.extract.text.grammar import Word
+from kb.extract.text.phrase_matcher import PhraseMatcher
 from kb.extract.text.words import Words, is_digit, is_letter, keys_of_lines, split_lines
 from kb.resources import DATA
 
 FORMS = DATA / "forms.parquet"
+# WordNet's kinds of noun are called noun.person, noun.state and so on.
+SENSE_PREFIX = "noun."
 
 # The table opens with stand-ins: a sentence's edge, then words that it lacks, by their look.
 EDGE, UNKNOWN_MARK, UNKNOWN_NUMBER, UNKNOWN_WORD = range(4)
 SUFFIXES = ("s", "ed", "ly", "ing")
 STAND_INS = UNKNOWN_WORD + 1 + len(SUFFIXES)
+# A shorter word, such as "bus" or "bed", may end in a suffix by chance.
+_SHORTEST_WITH_SUFFIX = 5
+# The byte, and the bit in it, that stand for each class.
+CLASS_BIT = {word: (number // 8, 1 << number % 8) for number, word in enumerate(Word)}
 
 
 class Name(IntEnum):
@@ -34,6 +42,10 @@ def bundled_forms() -> pl.DataFrame:
     return pl.read_parquet(FORMS)
 
 
+def bundled_senses() -> list[str]:
+    return [sense for sense in bundled_forms()["sense"].unique().sort() if sense]
+
+
 def stand_ins(words: Words, places: np.ndarray) -> np.ndarray:
     """The stand-in for each of these words."""
     start, end = words.start[places], words.end[places]
@@ -41,33 +53,39 @@ def stand_ins(words: Words, places: np.ndarray) -> np.ndarray:
     forms = np.select(
         [is_letter(first), is_digit(first)], [UNKNOWN_WORD, UNKNOWN_NUMBER], UNKNOWN_MARK
     )
-    long_word = (forms == UNKNOWN_WORD) & (end - start > 4)
+    long_word = (forms == UNKNOWN_WORD) & (end - start >= _SHORTEST_WITH_SUFFIX)
     for form, suffix in enumerate(SUFFIXES, UNKNOWN_WORD + 1):
         tail = [words.folded[end - back] == c for back, c in enumerate(suffix.encode()[::-1], 1)]
         forms[np.logical_and.reduce([long_word, *tail])] = form
     return forms
 
 
+def _indexed(forms: pl.DataFrame, phrases: list[str]) -> tuple[pl.DataFrame, KeyIndex]:
+    """The table with a row added for each word of the phrases that it lacks, and its index."""
+    # Keys are made anew, since they take longer to read than to compute.
+    keys = keys_of_lines(forms["form"].slice(STAND_INS).str.join("\n").item())
+    words, _ = split_lines(phrases)
+    distinct = np.unique(words.key, return_index=True)[1]
+    new = distinct[~pl.Series(words.key[distinct]).is_in(pl.Series(keys).implode()).to_numpy()]
+    text = "\n".join(phrases)
+    spelt = pl.Series([text[words.start[at] : words.end[at]] for at in new], dtype=pl.String)
+    ids = np.arange(len(new), dtype=np.int32) + len(forms)
+    added = forms[stand_ins(words, new)].with_columns(form=spelt, lemma=ids, verb=ids)
+    return pl.concat([forms, added], rechunk=True), KeyIndex(np.append(keys, words.key[new]))
+
+
 class Vocabulary:
     """Each column of the table as an array indexed by form, with a preset's own words added."""
 
     def __init__(self, forms: pl.DataFrame, phrases: Iterable[str] = ()) -> None:
-        # Keys are made anew, since they take longer to read than to compute.
-        keys = keys_of_lines(forms["form"].slice(STAND_INS).str.join("\n").item())
-        self._index = KeyIndex(keys)
         # People type "didnt", and some systems drop apostrophes.
-        contractions = [word for word in grammar()["negators"] if "'" in word]
+        contractions = [word for word in Word.NEGATOR.listed if "'" in word]
         bare = [word.replace("'", "") for word in contractions]
-        lines = [*phrases, *contractions, *bare]
-        words, _ = split_lines(lines)
-        new = np.flatnonzero(self._index.find(words.key) < 0)
-        new = new[np.unique(words.key[new], return_index=True)[1]]
-        if len(new):
-            text, ids = "\n".join(lines), np.arange(len(new), dtype=np.int32) + len(forms)
-            spelt = pl.Series([text[words.start[at] : words.end[at]] for at in new])
-            added = forms[stand_ins(words, new)].with_columns(form=spelt, lemma=ids, verb=ids)
-            forms = pl.concat([forms, added], rechunk=True)
-            self._index = KeyIndex(np.concatenate([keys, words.key[new]]))
+        forms, self._index = _indexed(forms, [*phrases, *contractions, *bare])
+        # The form that each spelling is read as.
+        self.meant = np.arange(len(forms))
+        self.meant[self._find(bare)] = self._find(contractions)
+
         self.text = forms["form"]
         self.lemma = forms["lemma"].to_numpy()
         self.verb = forms["verb"].to_numpy()  # the lemma where the form is a verb
@@ -79,17 +97,15 @@ class Vocabulary:
         self.name = forms["name"].to_numpy()
         self._sense = forms["sense"]
         self.may_be_noun = (self._sense != "").to_numpy()
-        self.is_condition = self._sense.is_in(["noun.phenomenon", "noun.state"]).to_numpy()
-        self.may_be_verb = np.zeros(len(forms), bool)
-        self.may_be_verb[self.verb[self.verb != np.arange(len(forms))]] = True
-        self._meant = np.arange(len(forms))
-        self._meant[self._find(bare)] = self._find(contractions)
-        self.classes = {name: self.among(listed) for name, listed in grammar().items()}
-        # The same as bits, so that one look-up serves all classes.
-        self.class_bits = {name: (n // 8, 1 << n % 8) for n, name in enumerate(self.classes)}
-        self.class_planes = np.zeros((len(self), 8), np.uint8)
-        for name, (plane, bit) in self.class_bits.items():
-            self.class_planes[np.flatnonzero(self.classes[name]), plane] |= bit
+        self.is_condition = self.of_senses(["noun.phenomenon", "noun.state"])
+        self.is_inflected_verb = self.verb != np.arange(len(forms))
+        self.may_be_verb = marking(len(forms), self.verb[self.is_inflected_verb])
+
+        self.is_in = {word: self.among(word.listed) for word in Word}
+        # The same with a bit to a class, so that one look-up serves all classes.
+        self.class_bits = np.zeros((len(self), math.ceil(len(Word) / 8)), np.uint8)
+        for word, (byte, bit) in CLASS_BIT.items():
+            self.class_bits[np.flatnonzero(self.is_in[word]), byte] |= bit
 
     def __len__(self) -> int:
         return len(self.lemma)
@@ -98,7 +114,7 @@ class Vocabulary:
         forms = self._index.find(words.key).astype(np.intp) + STAND_INS
         unknown = np.flatnonzero(forms < STAND_INS)
         forms[unknown] = stand_ins(words, unknown)
-        return self._meant.take(forms)
+        return self.meant.take(forms)
 
     def _find(self, words: list[str]) -> np.ndarray:
         """Each word's form. One that is missing gives the last stand-in."""
@@ -109,13 +125,19 @@ class Vocabulary:
         words, phrase = split_lines(phrases)
         return self.look_up(words), phrase
 
-    def among(self, listed: Iterable[str], inflected: bool = False) -> np.ndarray:
-        """Which forms are listed. "noun.state" lists nouns whose first sense is of that kind."""
-        words = list(listed)
-        senses = [word for word in words if word.startswith("noun.")]
-        table = np.zeros(len(self), bool)
-        table[self._find([word for word in words if word not in senses])] = True
+    def matcher(self, phrases: list[str]) -> PhraseMatcher:
+        return PhraseMatcher(*self.forms_of(phrases), len(self))
+
+    def among(self, words: Iterable[str], inflected: bool = False) -> np.ndarray:
+        """Which forms are among these words, or with `inflected` among their inflections."""
+        table = marking(len(self), self._find(list(words)))
         table[:STAND_INS] = False
-        if inflected:
-            table |= table[self.lemma]
-        return table | self._sense.is_in(senses).to_numpy() if senses else table
+        return table | table.take(self.lemma) if inflected else table
+
+    def spellings(self, forms: np.ndarray) -> list[str]:
+        """Every way to write the forms that a mask marks."""
+        return self.text.filter(forms[self.meant]).to_list()
+
+    def of_senses(self, senses: list[str]) -> np.ndarray:
+        """Which forms are nouns whose first sense is of one of these kinds, such as noun.state."""
+        return self._sense.is_in(senses).to_numpy()

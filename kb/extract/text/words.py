@@ -2,7 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -29,7 +29,8 @@ def _byte(code: int) -> int:
     plain = fold(character)
     if plain.isascii() and (len(plain) == 1 or plain == "..."):
         return ord(plain[0])
-    return _FOREIGN_LETTER | code & 0x7F if character.isalnum() else _OTHER_MARK
+    # Other scripts' letters share the 128 upper bytes, which keeps their words apart well enough.
+    return _FOREIGN_LETTER | (code & 0x7F) if character.isalnum() else _OTHER_MARK
 
 
 _ASCII = np.array([_byte(code) for code in range(128)], np.uint8)
@@ -43,13 +44,34 @@ class Words:
     end: np.ndarray
     key: np.ndarray
 
+    @cached_property
+    def titled(self) -> np.ndarray:
+        """The first letter alone is a capital."""
+        titled = is_capital(self.codes.take(self.start))
+        capitals = np.flatnonzero(titled)
+        titled[capitals] = ~is_capital(self.codes[self.start[capitals] + 1])
+        return titled
+
+    @cached_property
+    def line_breaks(self) -> np.ndarray:
+        return np.flatnonzero(self.folded == ord("\n"))
+
+
+def is_capital(codes: np.ndarray) -> np.ndarray:
+    return _between(codes, "A", "Z") | _between(codes, "À", "Þ")
+
+
+def _between(codes: np.ndarray, first: str, last: str) -> np.ndarray:
+    """One comparison serves, since unsigned codes below `first` wrap around."""
+    return codes - ord(first) <= ord(last) - ord(first)
+
 
 def is_letter(folded: np.ndarray) -> np.ndarray:
-    return (folded - np.uint8(ord("a")) < 26) | (folded >= _FOREIGN_LETTER)
+    return _between(folded, "a", "z") | (folded >= _FOREIGN_LETTER)
 
 
 def is_digit(folded: np.ndarray) -> np.ndarray:
-    return folded - np.uint8(ord("0")) < 10
+    return _between(folded, "0", "9")
 
 
 def _fold(text: str) -> tuple[np.ndarray, np.ndarray]:
@@ -61,26 +83,34 @@ def _fold(text: str) -> tuple[np.ndarray, np.ndarray]:
     return codes, folded
 
 
+def _inner_marks(folded: np.ndarray, in_word: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The marks that hold a word together, and the apostrophes that open one, as in "'s"."""
+    letter, digit = is_letter(folded), is_digit(folded)
+    is_mark = (folded > ord(" ")) & ~in_word
+    at = np.flatnonzero(in_word[:-2] & is_mark[1:-1] & in_word[2:]) + 1
+    mark = folded[at]
+    one_before, one_after = ~in_word[at - 2], ~in_word[at + 2]
+    # "x-ray", "max_size"
+    joins = np.isin(mark, list(b"-_"))
+    # "2.5", "4:10"
+    joins |= np.isin(mark, list(b".,:")) & digit[at - 1] & digit[at + 1]
+    # "p.m", "a/c"
+    joins |= np.isin(mark, list(b"./")) & letter[at - 1] & letter[at + 1] & one_before & one_after
+    # "wasn't"
+    apostrophe = (mark == ord("'")) & letter[at + 1]
+    joins |= apostrophe & (folded[at + 1] == ord("t")) & one_after
+    return at[joins], at[apostrophe & ~joins]
+
+
 def split_words(text: str) -> Words:
     """Words hold "x-ray", "2.5", "4:10", "p.m" and "wasn't" together; "'s" stands alone."""
     codes, folded = _fold(text)
-    letter, digit = is_letter(folded), is_digit(folded)
-    word = letter | digit
-    inner = np.flatnonzero(word[:-2] & (folded[1:-1] > ord(" ")) & ~word[1:-1] & word[2:]) + 1
-    mark, ends_next = folded[inner], ~word[inner + 2]
-    letters = letter[inner - 1] & letter[inner + 1]
-    apostrophe = (mark == ord("'")) & letter[inner + 1]
-    joins = (
-        (mark == ord("-"))
-        | (mark == ord("_"))
-        | (np.isin(mark, list(b".,:")) & digit[inner - 1] & digit[inner + 1])
-        | (np.isin(mark, list(b"./")) & letters & ~word[inner - 2] & ends_next)
-        | (apostrophe & (folded[inner + 1] == ord("t")) & ends_next)
-    )
-    word[inner[joins | apostrophe]] = True
-    continues = np.zeros(len(word), bool)
-    continues[1:] = word[1:] & word[:-1]
-    continues[inner[apostrophe & ~joins]] = False
+    in_word = is_letter(folded) | is_digit(folded)
+    joining, opening = _inner_marks(folded, in_word)
+    in_word[joining] = in_word[opening] = True
+    continues = np.zeros(len(in_word), bool)
+    continues[1:] = in_word[1:] & in_word[:-1]
+    continues[opening] = False
 
     visible = folded > ord(" ")
     start = np.flatnonzero(visible & ~continues)
@@ -95,7 +125,8 @@ def _keys(folded: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
     key = (eight_bytes[start] & _FIRST_BYTES.take(size, mode="clip")) * MIX
     long = np.flatnonzero(size > 8)
     for at in (np.minimum(start[long] + 8, end[long] - 8), end[long] - 8):
-        mixed = key[long] ^ key[long] >> np.uint64(29)
+        # Multiplying mixes only upwards, so the high bits are folded down in between.
+        mixed = key[long] ^ (key[long] >> np.uint64(29))
         key[long] = (mixed + eight_bytes[at] + size[long].astype(np.uint64)) * MIX
     return key
 
