@@ -14,52 +14,81 @@ from kb.builder.recipe_choice import recipe_for
 from kb.builder.shards import WORDING, SourceReport, bundles, statements_of
 from kb.builder.summary import Summary
 from kb.builder.workers import cores, local_workers
+from kb.extract.explanation import Sentence
 from kb.extract.extractor import Extractor
 
+# Explaining makes Python objects for every token, so it takes few documents at a time.
+_DOCUMENTS_EXPLAINED = 200
 
-def preview(
-    paths: Sequence[str], options: ExtractOptions, summary: Summary, db: Path | None = None
-) -> Iterator[pl.DataFrame]:
-    """Frames of statements with their source's name. `summary` is filled by the end.
 
-    With `db`, they are read as a build into that file would read them.
+class Preview:
+    """With `db`, sources are read as a build into that file would read them.
+
+    `summary` is complete once the statements or the sentences have been gone through.
     """
-    recipe = recipe_for(options, db)
-    read_options = options.reading(recipe.preset)
-    extractor = Extractor(recipe, processes=options.jobs or cores())
-    readings: dict[int, SourceReport] = {}
-    seen: set[int] = set()
-    with TemporaryDirectory(prefix="kb-") as spool, local_workers(options.jobs) as workers:
-        found = sources.find_sources(paths, read_options, Path(spool))
-        names = pl.Series([source.name for source in found.sources])
-        feeds = [
-            (n, "", partial(sources.read, s, read_options)) for n, s in enumerate(found.sources)
-        ]
-        documents = (bundle.documents for bundle in bundles(feeds, readings))
-        for rows in workers.map(statements_of, documents, extractor=extractor):
-            if options.dedupe:
-                keys = rows.select(WORDING).to_series()
-                fresh = pl.Series([key not in seen for key in keys], dtype=pl.Boolean)
-                rows = rows.filter(fresh & keys.is_first_distinct())
-                seen.update(keys)
-            summary.statements += len(rows)
-            yield rows.with_columns(source=names.gather(rows["source"]))
-    summary.unsupported = found.unsupported
-    for number, reading in readings.items():
-        summary.documents += reading.documents * summary.accept(reading, names[number])
-    if not summary.documents:
-        raise summary.nothing_read()
+
+    def __init__(self, paths: Sequence[str], options: ExtractOptions, db: Path | None) -> None:
+        self._paths, self._options, self.summary = paths, options, Summary()
+        self._extractor = Extractor(recipe_for(options, db), processes=options.jobs or cores())
+
+    def statements(self) -> Iterator[pl.DataFrame]:
+        """Frames of statements, each with its source's name."""
+        seen: set[int] = set()
+        with local_workers(self._options.jobs) as workers:
+            for rows in workers.map(statements_of, self._documents(), extractor=self._extractor):
+                if self._options.dedupe:
+                    keys = rows.select(WORDING).to_series()
+                    fresh = pl.Series([key not in seen for key in keys], dtype=pl.Boolean)
+                    rows = rows.filter(fresh & keys.is_first_distinct())
+                    seen.update(keys)
+                self.summary.statements += len(rows)
+                yield rows
+        self._require_documents()
+
+    def sentences(self) -> Iterator[tuple[str, str, Sentence]]:
+        """Every sentence with what was tried on it, after its source's and document's names."""
+        for documents in self._documents():
+            for some in documents.iter_slices(_DOCUMENTS_EXPLAINED):
+                for sentence in self._extractor.explain(some["text"]):
+                    self.summary.statements += sum(bool(a.statement) for a in sentence.attempts)
+                    yield (
+                        some["source_name"][sentence.document],
+                        some["name"][sentence.document],
+                        sentence,
+                    )
+        self._require_documents()
+
+    def _documents(self) -> Iterator[pl.DataFrame]:
+        options = self._options.reading(self._extractor.recipe.preset)
+        reports: dict[int, SourceReport] = {}
+        with TemporaryDirectory(prefix="kb-") as spool:
+            found = sources.find_sources(self._paths, options, Path(spool))
+            names = pl.Series([source.name for source in found.sources])
+            feeds = [
+                (n, "", partial(sources.read, s, options)) for n, s in enumerate(found.sources)
+            ]
+            for bundle in bundles(feeds, reports):
+                documents = bundle.documents
+                yield documents.with_columns(source_name=names.gather(documents["source"]))
+        self.summary.unsupported = found.unsupported
+        for number, report in reports.items():
+            if self.summary.accept(report, names[number]):
+                self.summary.documents += report.documents
+
+    def _require_documents(self) -> None:
+        if not self.summary.documents:
+            raise self.summary.nothing_read()
 
 
 def as_json_lines(statements: pl.DataFrame) -> str:
     def slot(role: str) -> pl.Expr:
         start, end = pl.col(f"{role}_start"), pl.col(f"{role}_end")
         text = pl.col("text").str.slice(start, end - start)
-        return pl.struct(text=text, events=f"{role}s").alias(role)
+        return pl.struct(text=text, events=f"{role}s", head=f"{role}_head").alias(role)
 
-    columns = pl.col("source", "document", "text", "cue", "polarity", "hedged")
+    columns = pl.col("source", "document", "text", "cue", "polarity", "hedged", "implied")
     lines = (
-        statements.with_columns(document="name")
+        statements.with_columns(source="source_name", document="name")
         .select(columns, slot("cause"), slot("effect"))
         .write_ndjson()
     )

@@ -33,7 +33,7 @@ def failing(
     examples: list[Example], explain: Callable[[pl.Series], Iterable[Sentence]]
 ) -> Iterator[tuple[Example, str]]:
     """The examples that are not read as they should be, each with what happened instead."""
-    attempts = defaultdict(list)
+    attempts: dict[int, list[Attempt]] = defaultdict(list)
     for sentence in explain(pl.Series([_SLOT.sub(r"\1", e.text) for e in examples])):
         attempts[sentence.document] += sentence.attempts
     for number, example in enumerate(examples):

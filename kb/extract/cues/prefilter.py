@@ -24,6 +24,9 @@ from kb.extract.text.vocabulary import Vocabulary
 # "And so THIS caused": a pointer later in its sentence does not reach the sentence before.
 WORDS_BEFORE_POINTER = 2
 
+# A cue with any other guard is mostly something else, as is the "made" of "It made sense".
+_MILD_GUARDS = {Guard.TAGS, *(guard for guard in Guard if guard.forbids)}
+
 # ASCII classes keep the automaton small.
 _WORD_EDGE = r"(?-u:\b)"
 # Between two tokens there may be spaces of any kind, quotes and an abbreviation's full stop.
@@ -100,8 +103,8 @@ def link_pattern(preset: Preset) -> str:
         if group.links:
             modifiers = "(?:the |a )?(?:root )?" if group.noun else ""
             links |= {modifiers + _plain(anchor) for anchor in template.anchors}
-        elif template.left and Guard.AFTER not in group.guards:
-            verbs |= {_plain(anchor.split()[0]) for anchor in template.anchors}
+        elif template.left and group.guards.keys() <= _MILD_GUARDS and not template.dividers:
+            verbs |= set(map(_plain, template.anchors))
     pointers = "|".join([*Word.POINTER.listed, "which"])
     pointing = f"(?:{pointers})(?:,? [a-z]{{1,12}}){{0,3}},? (?:{'|'.join(sorted(verbs - {''}))})"
     return f"(?i:{'|'.join([*sorted(links - {''}), pointing])})[ ,:]"

@@ -32,6 +32,16 @@ class Rule:
         return f"{name}{gap}{dividers[0]}"
 
     @property
+    def spelt_out(self) -> str:
+        """The template with this anchor: "B caused _ by A"."""
+        template = self.template
+        divider = "/".join(template.dividers[:3]) or None
+        parts = [template.left, self.anchor, template.inner, divider, template.right]
+        if template.trailing:
+            parts = [template.left, divider, template.inner, self.anchor]
+        return " ".join(filter(None, parts))
+
+    @property
     def is_gerund(self) -> bool:
         first = self.anchor.split()[0]
         return first.endswith("ing") and first != "bring"
