@@ -4,15 +4,18 @@ import json
 import os
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from kb.errors import KbError
 from kb.extract.polarity import POLARITIES
-from kb.query import events, evidence, rankings
-from kb.query.evidence import Where
-from kb.query.results import Answer, Event, Evidence, Info, Pair, Score, ScoredPair, SourceInfo
+from kb.query import events, evidence, matching, questions
+from kb.query.kept_columns import kept_columns
+from kb.query.matching import Sides
+from kb.query.phrases import Asked, Typed
+from kb.query.reader import Reader
+from kb.query.results import Answer, Event, Evidence, Info, Ranking, Score, ScoredPair, SourceInfo
+from kb.query.scope import Scope, Where, scope_of
 from kb.spelling import event_text
 from kb.store.opening import About, connect
 
@@ -32,6 +35,7 @@ class KnowledgeBase:
         self.path = Path(path).expanduser()
         self.db = connect(self.path)
         self.about = About.of(self.db)
+        self.reader = Reader(self.db, self.about, self.path.name)
 
     def close(self) -> None:
         self.db.close()
@@ -53,80 +57,105 @@ class KnowledgeBase:
     def has_vectors(self) -> bool:
         return bool(self.db.execute("SELECT 1 FROM vector_training").fetchall())
 
+    def scope(self, where: Where | None = None, implied: bool = True) -> Scope:
+        """The documents and statements that a question is narrowed to."""
+        if where:
+            remedy = "Use a file built with --keep-column and with its evidence."
+            self.reader.require_evidence("be narrowed by a column", remedy)
+        if not implied:
+            self.reader.require_evidence("leave out implied statements")
+        return scope_of(self.reader.columns, where, implied)
+
     def query(
         self,
-        cause: str,
-        effect: str,
+        cause: Typed,
+        effect: Typed,
         limit: int = 5,
         where: Where | None = None,
         with_estimate: bool = True,
+        *,
+        implied: bool = True,
     ) -> Answer:
         """How strongly the cause leads to the effect, with up to `limit` statements of each kind.
 
-        `where` narrows counts and evidence to documents with those values in their kept columns.
+        Each side is a word, a phrase or a list of alternatives. `where` narrows to documents by
+        their kept columns, and `implied=False` leaves out mishaps that are only told in sequence.
         """
-        limit = self._checked(limit, where)
-        one, other = self.event(cause), self.event(effect)
-        tally = evidence.tally(self.db, one, other, where)
-        shown = {
-            polarity: evidence.statements(self.db, one, other, polarity, limit, where=where)
-            if count
-            else []
-            for polarity, (count, _) in tally.items()
-        }
-        complete = self.about.evidence == "complete"
-        parts = product(events.parts(self.db, one), events.parts(self.db, other))
-        answer = Answer(
-            **vars(self._pair(one, other, where)),
-            reverse=self._pair(other, one, where),
-            parts=[self._pair(*pair, where) for pair in parts if pair != (one, other)],
-            evidence=shown["asserted"],
-            denied=tally["denied"][0] if complete else None,
-            prevented=tally["prevented"][0] if complete else None,
-            counter_evidence=shown["denied"] + shown["prevented"],
-            min_count=self.about.min_count,
-        )
-        if with_estimate and not (answer.count or where) and self.has_vectors:
+        scope, (one, other) = self.scope(where, implied), self._asked(cause, effect)
+        answer = questions.answer(self.reader, one, other, scope, _whole(limit, "limit"))
+        is_unseen = not answer.count and scope.is_whole_file
+        if with_estimate and is_unseen and one.stored and other.stored and self.has_vectors:
             from kb.vectors.estimates import estimate
 
+            pair = one.stored, other.stored
             answer.estimate = estimate(
-                self.db, self.unit_vectors, one, other, answer.reverse, self._pair_of
+                self.db, self.unit_vectors, *pair, answer.reverse, self.reader.stored
             )
         return answer
 
     def evidence(
         self,
-        cause: str,
-        effect: str,
+        cause: Typed,
+        effect: Typed,
         limit: int = 20,
         offset: int = 0,
         polarity: str = "asserted",
         where: Where | None = None,
+        *,
+        implied: bool = True,
     ) -> list[Evidence]:
         """A page of a pair's "asserted", "denied" or "prevented" statements."""
-        limit = self._checked(limit, where)
         if polarity not in POLARITIES:
             raise KbError(f"The polarity is one of: {', '.join(POLARITIES)}.")
-        pair = self.event(cause), self.event(effect)
-        return evidence.statements(self.db, *pair, polarity, limit, offset, where)
+        sides, scope = self._asked(cause, effect), self.scope(where, implied)
+        ids = list(matching.by_polarity(self.db, sides, scope).get(polarity, ()))
+        page = ids[_whole(offset, "offset") :][: _whole(limit, "limit")]
+        return evidence.statements(self.db, page)
 
     def causes(
-        self, event: str, limit: int = 20, sort: str = "strength", where: Where | None = None
-    ) -> list[Pair]:
-        """What leads to the event. `sort` is "strength", "cs" or "count"."""
-        return self._ranked("effect", self.event(event), limit, sort, where)
+        self,
+        event: Typed,
+        limit: int = 20,
+        sort: str = "distinct",
+        where: Where | None = None,
+        *,
+        by: str | None = None,
+        depth: int = 1,
+        implied: bool = True,
+    ) -> Ranking:
+        """What leads to the event. `sort` is "distinct", "strength", "cs" or "count".
+
+        `by` splits each row by a kept column, and `depth` follows the causes of causes.
+        """
+        sides = None, *self._asked(event)
+        return self._ranking(sides, self.scope(where, implied), sort, limit, by, depth)
 
     def effects(
-        self, event: str, limit: int = 20, sort: str = "strength", where: Where | None = None
-    ) -> list[Pair]:
+        self,
+        event: Typed,
+        limit: int = 20,
+        sort: str = "distinct",
+        where: Where | None = None,
+        *,
+        by: str | None = None,
+        depth: int = 1,
+        implied: bool = True,
+    ) -> Ranking:
         """What the event leads to. The options are those of `causes`."""
-        return self._ranked("cause", self.event(event), limit, sort, where)
+        sides = *self._asked(event), None
+        return self._ranking(sides, self.scope(where, implied), sort, limit, by, depth)
 
     def top(
-        self, limit: int = 20, sort: str = "strength", where: Where | None = None
-    ) -> list[Pair]:
-        """The strongest of the file's frequent pairs. The options are those of `causes`."""
-        return self._ranked(None, None, limit, sort, where)
+        self,
+        limit: int = 20,
+        sort: str = "distinct",
+        where: Where | None = None,
+        *,
+        by: str | None = None,
+        implied: bool = True,
+    ) -> Ranking:
+        """The file's main pairs of a cause and an effect. The options are those of `causes`."""
+        return self._ranking((None, None), self.scope(where, implied), sort, limit, by, 1)
 
     @cached_property
     def unit_vectors(self) -> "UnitVectors":
@@ -181,7 +210,7 @@ class KnowledgeBase:
             settings=dict(db.execute("SELECT name, value FROM settings")),
             documents=sum(source.documents for source in sources),
             statements=sum(source.statements for source in sources),
-            kept_columns=evidence.kept_columns(db),
+            kept_columns=kept_columns(db),
             sources=sources,
             credit=about.credit,
             **{
@@ -190,44 +219,17 @@ class KnowledgeBase:
             },
         )
 
-    def _checked(self, limit: int, where: Where | None) -> int:
-        """The limit as SQLite takes it, if the question is one that this file can answer."""
-        if not hasattr(limit, "__index__") or not 0 <= limit < 2**63:
-            raise KbError("The limit must be a whole number, 0 or more.")
-        if any(isinstance(value, list | tuple | set) for value in (where or {}).values()):
-            raise KbError("`where` takes one value for each column.")
-        if where and self.about.evidence != "complete":
-            raise KbError(
-                f"{self.path.name} does not hold all its evidence, so it cannot be narrowed by a "
-                "column. Use a file built with --keep-column and with its evidence."
-            )
-        return int(limit)
+    def _asked(self, *sides: Typed) -> list[Asked]:
+        return [self.reader.phrases.asked(side) for side in sides]
 
-    def _pair(self, cause: Event, effect: Event, where: Where | None) -> Pair:
-        if where:
-            counts = evidence.tally(self.db, cause, effect, where)["asserted"]
-            return Pair(cause.text, effect.text, *counts, None, None, None, None)
-        sql = (
-            f"SELECT {rankings.COLUMNS} FROM pair_strengths "
-            "WHERE multiword = 1 AND cause_id = ? AND effect_id = ?"
-        )
-        row = self.db.execute(sql, (cause.id, effect.id)).fetchone()
-        unseen = (None,) * 6 if self.about.min_count > 1 else (0, 0, 0.0, 0.0, 0.0, 0.0)
-        return self._pair_of(row or (cause.text, effect.text, *unseen))
+    def _ranking(
+        self, sides: Sides, scope: Scope, sort: str, limit: int, by: str | None, depth: int
+    ) -> Ranking:
+        return questions.ranking(self.reader, sides, scope, sort, _whole(limit, "limit"), by, depth)
 
-    def _pair_of(self, row: tuple) -> Pair:
-        pair = Pair(*row)
-        if self.about.evidence != "complete":
-            pair.documents = None
-        return pair
 
-    def _ranked(
-        self, role: str | None, event: Event | None, limit: int, sort: str, where: Where | None
-    ) -> list[Pair]:
-        limit = self._checked(limit, where)
-        if not where:
-            return list(map(self._pair_of, rankings.ranked(self.db, role, event, sort, limit)))
-        if sort == "cs":
-            raise KbError("CS describes the whole file, so a narrowed ranking is sorted by count.")
-        rows = rankings.ranked_where(self.db, role, event, where, limit)
-        return [self._pair_of((*row, None, None, None, None)) for row in rows]
+def _whole(number: int, name: str) -> int:
+    """The number as SQLite takes it."""
+    if not hasattr(number, "__index__") or not 0 <= number < 2**63:
+        raise KbError(f"The {name} must be a whole number, 0 or more.")
+    return int(number)

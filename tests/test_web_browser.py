@@ -11,11 +11,11 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
+from conftest import SAMPLE
 from playwright.sync_api import expect, sync_playwright
 from test_web_pages import add_vectors
 
 import kb
-from kb.resources import DATA
 
 SCRIPT = "<script>document.title='ran'</script>"
 IMAGE = "<img src=x onerror=document.title='ran'>"
@@ -56,7 +56,7 @@ def url(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
     row = {"id": IMAGE, "site": IMAGE, "text": f"Corrosion caused a leak in {SCRIPT} {'w' * 90}."}
     (folder / "markup.jsonl").write_text(json.dumps(row))
-    sources = [DATA / "sample-reports.jsonl", folder / "markup.jsonl"]
+    sources = [SAMPLE, folder / "markup.jsonl"]
     kb.build(sources, folder / "reports.db", keep_columns="site")
     add_vectors(folder / "reports.db")
     with serving("--db", folder / "reports.db") as (_, address):

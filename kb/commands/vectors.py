@@ -192,7 +192,7 @@ def _choose_pairs(
     if file:
         raise KbError("Pairs come from one place. Give --pairs, or --top and --db, but not both.")
     check_size(limit := top or DEFAULT_TOP)
-    return [(pair.cause, pair.effect) for pair in open_for_reading(db).top(limit=limit)]
+    return [(pair.cause, pair.effect) for pair in open_for_reading(db).top(limit, "strength")]
 
 
 def _note_left_out(left_out: dict[str, int]) -> None:

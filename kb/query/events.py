@@ -12,6 +12,7 @@ _COLUMNS = "SELECT id, text, kind, as_cause, as_effect FROM events"
 _COMMONEST = "ORDER BY as_cause + as_effect DESC, text"
 _ARTICLES = ("a", "an", "the", "to")
 _NEGATORS = ("not", "no", "never", "without", "cannot")
+_AUXILIARIES = "be am is are was were do does did have has had can could will would may".split()
 _LAST_CHARACTER = "\U0010ffff"
 
 
@@ -36,8 +37,17 @@ def lemmas(db: sqlite3.Connection, form: str) -> list[str]:
 def _readings(db: sqlite3.Connection, words: list[str]) -> list[str]:
     """The words as typed, then as an alias, then with any of them uninflected."""
     choices = [[word, *lemmas(db, word)] for word in words[:8]]
-    spelt = map(" ".join, islice(product(*choices), 64)) if len(words) <= 8 else []
-    return [" ".join(words), *lemmas(db, " ".join(words)), *spelt]
+    uninflected = map(" ".join, islice(product(*choices), 64)) if len(words) <= 8 else []
+    return [" ".join(words), *lemmas(db, " ".join(words)), *uninflected]
+
+
+def spelt(db: sqlite3.Connection, words: list[str], prefix: str = "") -> Event | None:
+    """The event that just these words name, in any inflection."""
+    return next(filter(None, (exact(db, prefix + text) for text in _readings(db, words))), None)
+
+
+def negates(word: str) -> bool:
+    return word in _NEGATORS or word.endswith("n't")
 
 
 def find(db: sqlite3.Connection, typed: str) -> Event | None:
@@ -46,10 +56,8 @@ def find(db: sqlite3.Connection, typed: str) -> Event | None:
     candidates = [event_text(typed), *_readings(db, words)]
     if "_" in typed:
         candidates += _readings(db, " ".join(words).replace("_", " ").split())
-    negators = [
-        at for at, word in enumerate(words[:2]) if word in _NEGATORS or word.endswith("n't")
-    ]
-    if negators:
+    negators = [at for at, word in enumerate(words[:2]) if negates(word)]
+    if negators and all(word in _AUXILIARIES for word in words[: negators[0]]):
         candidates += [f"not {text}" for text in _readings(db, words[negators[0] + 1 :])]
     elif len(words) > 1 and words[0] in _ARTICLES:
         candidates += _readings(db, words[1:])

@@ -1,12 +1,12 @@
-"""The strongest causes, effects and pairs."""
+"""Rankings of single events: by strength, by CS or by count."""
 
 import sqlite3
 from dataclasses import dataclass
 
-from kb.errors import KbError
 from kb.query.events import id_sql
-from kb.query.evidence import Where, narrowing
+from kb.query.matching import CAUSE, EFFECT, Sides, asserted_sql
 from kb.query.results import Event, Pair
+from kb.query.scope import Scope
 
 SORTS = ("strength", "cs", "count")
 # CS as if the count were its lower Poisson bound at 1 in 10,000, which this factor follows closely.
@@ -47,6 +47,15 @@ class Working:
     lift: float
 
 
+def stored_pair(db: sqlite3.Connection, cause: Event, effect: Event) -> tuple | None:
+    """COLUMNS of a pair, or None if the file does not have it."""
+    sql = (
+        f"SELECT {COLUMNS} FROM pair_strengths "
+        "WHERE multiword = 1 AND cause_id = ? AND effect_id = ?"
+    )
+    return db.execute(sql, (cause.id, effect.id)).fetchone()
+
+
 def working(db: sqlite3.Connection, cause: str, effect: str) -> Working | None:
     """None for a pair that the file does not have."""
     sql = (
@@ -70,8 +79,6 @@ def ranked(
     db: sqlite3.Connection, role: str | None, event: Event | None, sort: str, limit: int
 ) -> list[tuple]:
     """COLUMNS of the best pairs that have the event in the role, "cause" or "effect", or of all."""
-    if sort not in SORTS:
-        raise KbError(f"There is no sort '{sort}'. Use {', '.join(SORTS)}.")
     scope, values = "true", []
     if event:
         scope, values = f"{role}_id = ?", [event.id]
@@ -94,49 +101,40 @@ def ranked(
     return rows
 
 
-def ranked_where(
-    db: sqlite3.Connection, role: str | None, event: Event | None, where: Where, limit: int
-) -> list[tuple]:
-    """Cause, effect, count and documents among some documents alone, the commonest first."""
-    condition, values = narrowing(db, where)
-    scope, chosen = f"s.document_id IN (SELECT id FROM documents AS d WHERE {condition})", []
-    if event:
-        listed = "SELECT statement_id FROM statement_events WHERE event_id = ? AND role = ?"
-        # An event has far fewer statements than the file has documents, so only theirs are tested.
-        kept = f"SELECT 1 FROM documents AS d WHERE d.id = s.document_id AND {condition}"
-        scope = f"s.id IN ({listed}) AND {role}.value = ? AND EXISTS ({kept})"
-        chosen = [event.id, int(role == "effect"), event.text]
+def ranked_by_count(db: sqlite3.Connection, sides: Sides, scope: Scope, limit: int) -> list[tuple]:
+    """Cause, effect, count and documents of the commonest pairs, counted from the statements."""
+    slots = ["json_array(:cause)" if sides[CAUSE] else "s.causes"]
+    slots += ["json_array(:effect)" if sides[EFFECT] else "s.effects"]
     sql = f"""
         SELECT cause, effect, count, documents FROM (
             SELECT *, {_KINDS} FROM (
                 SELECT cause.value AS cause, effect.value AS effect, count(*) AS count,
                     count(DISTINCT s.document_id) AS documents
-                FROM statements AS s, json_each(s.causes) AS cause, json_each(s.effects) AS effect
-                WHERE polarity = 'asserted' AND {scope}
+                FROM statements AS s, json_each({slots[0]}) AS cause, json_each({slots[1]}) AS effect
+                WHERE s.id IN ({asserted_sql(sides, scope)})
                 GROUP BY 1, 2
             )
         )
-        ORDER BY {TRIVIAL}, count DESC, documents DESC, cause, effect LIMIT ?
+        ORDER BY coalesce({TRIVIAL}, 0), count DESC, documents DESC, cause, effect LIMIT :limit
     """
-    return db.execute(sql, [*chosen, *values, limit]).fetchall()
+    cause, effect = (asked and asked.text for asked in sides)
+    return db.execute(sql, {"cause": cause, "effect": effect, "limit": limit}).fetchall()
 
 
-def commonest(db: sqlite3.Connection, role: str, limit: int, where: Where | None) -> list[str]:
+def commonest(db: sqlite3.Connection, role: str, limit: int, scope: Scope) -> list[str]:
     """The events whose pairs have the largest summed count, as "cause" or as "effect"."""
-    condition, values = narrowing(db, where)
     sums = f"SELECT text, kind, as_{role} AS total FROM events"
-    if where:
+    if not scope.is_whole_file:
         other = "effect" if role == "cause" else "cause"
         sums = f"""
             SELECT text, kind, total FROM events JOIN (
                 SELECT value, sum(json_array_length({other}s)) AS total
-                FROM statements, json_each({role}s) WHERE polarity = 'asserted'
-                    AND document_id IN (SELECT id FROM documents AS d WHERE {condition})
-                GROUP BY 1
+                FROM statements, json_each({role}s)
+                WHERE statements.id IN ({asserted_sql((None, None), scope)}) GROUP BY 1
             ) ON text = value
         """
     sql = f"SELECT text FROM ({sums}) WHERE total AND kind != 'particle' ORDER BY total DESC, text"
-    return [row[0] for row in db.execute(f"{sql} LIMIT ?", [*values, limit])]
+    return [row[0] for row in db.execute(f"{sql} LIMIT ?", [limit])]
 
 
 def saved_sql(role: str | None) -> str:

@@ -6,7 +6,7 @@ from math import ceil
 from typing import TYPE_CHECKING, Any
 
 from kb.knowledge_base import KnowledgeBase
-from kb.query import events, evidence, rankings
+from kb.query import events, matching, questions, rankings
 from kb.query.events import UnknownEvent
 from kb.query.results import Evidence
 from kb.web.files import ServedFile
@@ -38,9 +38,9 @@ def home(visit: Visit) -> Context:
     base, where = visit.base, visit.where
     return {
         "info": base.info(),
-        "pairs": base.top(12, where=where),
-        "causes": rankings.commonest(base.db, "cause", 16, where),
-        "effects": rankings.commonest(base.db, "effect", 16, where),
+        "pairs": base.top(12, "strength", where),
+        "causes": rankings.commonest(base.db, "cause", 16, base.scope(where)),
+        "effects": rankings.commonest(base.db, "effect", 16, base.scope(where)),
     }
 
 
@@ -92,7 +92,9 @@ def pair(visit: Visit) -> Context:
     answer = base.query(cause.text, effect.text, 0, where, with_estimate)
     held = {"asserted": answer.count, "denied": answer.denied, "prevented": answer.prevented}
     if base.about.evidence != "complete" or answer.count is None:
-        held = {name: n for name, (n, _) in evidence.tally(base.db, cause, effect, None).items()}
+        sides = questions.single(cause), questions.single(effect)
+        found = matching.by_polarity(base.db, sides, base.scope())
+        held = {name: len(found.get(name, ())) for name in held}
     statements = {}
     for polarity, total in held.items():
         if total:

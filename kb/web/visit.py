@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 from kb.errors import KbError
 from kb.knowledge_base import KnowledgeBase
-from kb.query import evidence
+from kb.query.kept_columns import folded
 from kb.web.files import STATIC, ServedFile
 
 WHERE = "where."
@@ -16,8 +16,9 @@ MOST_CHOICES = 200
 @lru_cache(maxsize=16)
 def _kept_values(file: ServedFile, version: tuple[int, ...]) -> dict[str, list[str]]:
     with KnowledgeBase(file.path) as base:
-        narrowable = base.about.evidence == "complete"
-        return evidence.kept_values(base.db, MOST_CHOICES + 1) if narrowable else {}
+        columns = base.reader.columns
+        names = columns.names if base.reader.has_evidence else []
+        return {name: columns[name].commonest()[: MOST_CHOICES + 1] for name in names}
 
 
 class Visit:
@@ -47,12 +48,12 @@ class Visit:
 
     def choices(self) -> list[tuple[str, str, list[str], bool]]:
         """Each kept column with its chosen value, its values, and whether those are all it has."""
-        chosen = {evidence.folded(column): value for column, value in self.where.items()}
+        chosen = {folded(column): value for column, value in self.where.items()}
         found = []
         for column, values in _kept_values(self.file, self.file.version()).items():
-            value = chosen.get(evidence.folded(column), "")
-            spellings = {evidence.folded(v): v for v in [*filter(None, [value]), *values]}
-            value, whole = spellings.get(evidence.folded(value), ""), len(values) <= MOST_CHOICES
+            value = chosen.get(folded(column), "")
+            spellings = {folded(v): v for v in [*filter(None, [value]), *values]}
+            value, whole = spellings.get(folded(value), ""), len(values) <= MOST_CHOICES
             found.append((column, value, sorted(spellings.values(), key=str.casefold), whole))
         return found
 

@@ -1,0 +1,139 @@
+"""Choosing rows that differ from each other, among the statements that answer a question."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain, product
+
+from kb.query.matching import Match, holding
+from kb.query.naming import Name, Slot, is_vague, name_slots, whole_events, words_of
+from kb.query.results import Companion
+
+# A row's name on each side that is ranked.
+Names = tuple[Name, ...]
+# Two people may write the same short sentence. One of this many characters has been copied.
+LONG_SENTENCE = 60
+# Names are proposed from at most this many statements, and then counted in all.
+SAMPLE = 8000
+# A word is everywhere if it is under this many times as common here as in the file's other slots,
+_BARELY_COMMONER = 1.2
+# and if it stands in this share of those slots, and in this many. Rarer words prove nothing.
+_COMMON_SHARE, _COMMON_COUNT = 0.02, 10
+_UBIQUITOUS_SHARE = 0.1
+_COMPANIONS = 3
+
+
+def voices(found: Sequence[Match]) -> list[int]:
+    """Each statement's document; for a copy of a long sentence, the first that holds it."""
+    first: dict[str, int] = {}
+    return [
+        first.setdefault(match.text, match.document)
+        if len(match.text) >= LONG_SENTENCE
+        else match.document
+        for match in found
+    ]
+
+
+def weight(found: Sequence[Match]) -> int:
+    """The number of documents, where copies of a long sentence weigh once."""
+    return len(set(voices(found)))
+
+
+def documents_of(found: Sequence[Match]) -> set[int]:
+    return {match.document for match in found}
+
+
+def thinned(found: list[Match], size: int) -> list[Match]:
+    """At most so many, evenly spread."""
+    if len(found) <= size:
+        return found
+    return [found[place * len(found) // size] for place in range(size)]
+
+
+def slots_of(found: Sequence[Match], role: int) -> list[Slot]:
+    lists = json.loads(f"[{','.join(m.effects if role else m.causes for m in found)}]")
+    return [Slot(events, match.head(role)) for events, match in zip(lists, found, strict=True)]
+
+
+def everywhere_test(here: list[Slot], elsewhere: list[Slot]) -> Callable[[str], bool]:
+    """Whether a word is about as common in the other slots, as "employee" is in accident reports."""
+    own, other = (Counter(chain.from_iterable(s.events for s in ss)) for ss in (here, elsewhere))
+    common = max(_COMMON_COUNT, _COMMON_SHARE * len(elsewhere))
+    return {
+        event
+        for event, count in other.items()
+        if count >= common and own[event] * len(elsewhere) < _BARELY_COMMONER * count * len(here)
+    }.__contains__
+
+
+def on_both_sides(some: list[Match]) -> Callable[[str], bool]:
+    """Whether a word is everywhere in a whole file: very common among causes and effects alike."""
+    causes, effects = (
+        Counter(chain.from_iterable(slot.events for slot in slots_of(some, role))) for role in (0, 1)
+    )
+    common = max(_COMMON_COUNT, _UBIQUITOUS_SHARE * len(some))
+    return {event for event, count in (causes & effects).items() if count >= common}.__contains__
+
+
+def _is_part(one: Names, other: Names) -> bool:
+    """Whether, on each side, the words of one name are among those of the other."""
+    sides = zip(map(words_of, one), map(words_of, other), strict=True)
+    return all(ours <= theirs or theirs <= ours for ours, theirs in sides)
+
+
+def proposals(
+    found: list[Match],
+    slots: dict[int, list[Slot]],
+    is_everywhere: Callable[[str], bool],
+    asked: Collection[str],
+) -> Iterator[Names]:
+    """Names for rows, the best supported first. `slots` holds those of each role that is ranked.
+
+    A name is passed over if earlier ones speak for over half of its statements.
+    """
+    named = [name_slots(own, is_everywhere, asked) for own in slots.values()]
+    places: dict[Names, list[int]] = {}
+    for place, sides in enumerate(zip(*named, strict=True)):
+        for names in product(*sides):
+            places.setdefault(names, []).append(place)
+    voice = voices(found)
+    support = {names: len({voice[place] for place in own}) for names, own in places.items()}
+    chosen: dict[str, list[Names]] = {}
+    covered: set[int] = set()
+    for names in sorted(places, key=lambda names: (-support[names], places[names][0])):
+        first = words_of(names[0])
+        is_circular = len(names) > 1 and first & words_of(names[1])
+        if is_circular or 2 * len(covered.intersection(places[names])) > len(places[names]):
+            continue
+        if any(_is_part(names, other) for word in first for other in chosen.get(word, [])):
+            continue
+        for word in first:
+            chosen.setdefault(word, []).append(names)
+        covered.update(places[names])
+        yield names
+
+
+def companions(
+    found: list[Match], role: int, own: Collection[str], is_everywhere: Callable[[str], bool]
+) -> list[Companion]:
+    """The telling events that most often share a slot with a row's own words."""
+    slots = slots_of(thinned(found, SAMPLE // 10), role)
+    counts = Counter(chain.from_iterable(whole_events(slot.events) for slot in slots))
+    others: list[Companion] = []
+    for event, count in counts.most_common():
+        if count < 2 or len(others) == 2 * _COMPANIONS:
+            break
+        if not (is_vague(event) or is_everywhere(event) or words_of([event]).issubset(own)):
+            others.append(Companion(event, len(documents_of(holding(found, role, [event])))))
+    others.sort(key=lambda companion: -companion.documents)
+    return [companion for companion in others if companion.documents > 1][:_COMPANIONS]
+
+
+def best_examples(found: list[Match], roles: Collection[int], own: Collection[str]) -> list[int]:
+    """The statements' ids: first those whose heads are the row's words, in a sentence of a line."""
+
+    def unfitness(match: Match) -> tuple[bool, int]:
+        is_headed = all(words_of([match.head(role) or ""]) & set(own) for role in roles)
+        return not is_headed, max(0, len(match.text) - LONG_SENTENCE) // 20
+
+    return [match.id for match in sorted(thinned(found, SAMPLE // 20), key=unfitness)]

@@ -1,0 +1,126 @@
+"""What a slot is called in a ranking: its head, or in a file without heads, its telling events."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from functools import cache
+from itertools import chain
+from typing import NamedTuple
+
+from kb.resources import bundled_lines
+
+# One event, or the two events of a phrase, in the order in which they are said.
+Name = tuple[str, ...]
+# A word can name a row if it is the whole head this often, of the times that it is in one.
+_OFTEN_ALONE = 0.15
+# A second word joins a name if over half of the name's slots hold it, and at least this many.
+_FEWEST_FOR_PHRASE = 3
+
+
+class Slot(NamedTuple):
+    events: list[str]
+    head: str | None
+
+
+@cache
+def _vague_words() -> frozenset[str]:
+    return frozenset(bundled_lines("vague-words.txt") + bundled_lines("stop-words.txt"))
+
+
+def is_vague(event: str) -> bool:
+    """Whether it tells nothing alone, as "get", "thing" and "severe" do."""
+    return event.removeprefix("not ") in _vague_words()
+
+
+def words_of(events: Iterable[str]) -> frozenset[str]:
+    """The single words. Those of a negated event keep their "not"."""
+    return frozenset(
+        f"not {word}" if event.startswith("not ") else word
+        for event in events
+        for word in event.removeprefix("not ").split()
+    )
+
+
+def text_of(name: Name) -> str:
+    """As it can be asked: "not" stands once, before the words that it negates."""
+    negated = [event.removeprefix("not ") for event in name if event.startswith("not ")]
+    plain = [event for event in name if not event.startswith("not ")]
+    return " ".join([*plain, "not", *negated] if negated else plain)
+
+
+def whole_events(events: list[str]) -> list[str]:
+    """Without the words that are part of a multiword event beside them."""
+    parts = words_of(event for event in events if " " in event.removeprefix("not "))
+    return [event for event in events if event not in parts] if parts else events
+
+
+def head_events(slot: Slot) -> Name:
+    """The one or two events of the slot that its head joins."""
+    if not slot.head or slot.head in slot.events:
+        return (slot.head,) if slot.head else ()
+    words = slot.head.split()
+    for cut in range(1, len(words)):
+        first, second = " ".join(words[:cut]), " ".join(words[cut:])
+        for last in (f"not {second}", second) if words[0] == "not" else (second,):
+            if first in slot.events and last in slot.events:
+                return first, last
+    return ()
+
+
+def name_slots(
+    slots: list[Slot], is_everywhere: Callable[[str], bool], asked: Collection[str] = ()
+) -> list[list[Name]]:
+    """For each slot the names of the rows that it speaks for. None repeats what was asked."""
+    heads = [head_events(slot) for slot in slots]
+    alone = Counter(head[0] for head in heads if len(head) == 1)
+    within = Counter(chain.from_iterable(heads))
+
+    @cache
+    def names_of_head(head: Name) -> list[Name]:
+        """ "rope break" speaks for "break" where that is enough. "lose" never is."""
+        enough = [e for e in head if not is_vague(e) and alone[e] >= _OFTEN_ALONE * within[e]]
+        if enough:
+            return [(max(enough, key=alone.__getitem__),)]
+        return [] if all(map(is_vague, head)) else [head]
+
+    @cache
+    def is_telling(event: str) -> bool:
+        return not is_vague(event) and not is_everywhere(event)
+
+    named = [
+        names_of_head(head) if head else [(e,) for e in whole_events(slot.events) if is_telling(e)]
+        for slot, head in zip(slots, heads, strict=True)
+    ]
+    holders: dict[Name, list[tuple[Slot, Name]]] = {}
+    for slot, head, names in zip(slots, heads, named, strict=True):
+        for name in names:
+            holders.setdefault(name, []).append((slot, head))
+    full = {name: _completed(name, own, is_everywhere) for name, own in holders.items()}
+    repeats = {name for name in full.values() if words_of(name).issubset(asked)}
+    return [
+        [
+            name
+            for name in dict.fromkeys(full[name] for name in names)
+            if name not in repeats and all(event in slot.events for event in name)
+        ]
+        for slot, names in zip(slots, named, strict=True)
+    ]
+
+
+def _completed(
+    name: Name, holders: list[tuple[Slot, Name]], is_everywhere: Callable[[str], bool]
+) -> Name:
+    """The phrase, where most of a word's slots share a second word: "balance" is "lose balance"."""
+    if len(name) > 1 or len(holders) < _FEWEST_FOR_PHRASE or " " in name[0].removeprefix("not "):
+        return name
+    [word] = name
+    phrases = Counter[Name]()
+    for slot, head in holders:
+        if head:
+            phrases[head] += 1
+            continue
+        events = whole_events(slot.events)
+        at = events.index(word)
+        neighbours = [tuple(events[max(at - 1, 0) : at + 1]), tuple(events[at : at + 2])]
+        phrases.update(p for p in neighbours if len(p) == 2 and not any(map(is_everywhere, p)))
+    phrase, count = phrases.most_common(1)[0] if phrases else (name, 0)
+    return phrase if count >= _FEWEST_FOR_PHRASE and 2 * count > len(holders) else name

@@ -1,0 +1,135 @@
+"""The two kinds of question: about one pair, and for a ranking."""
+
+from itertools import product
+
+from kb.errors import KbError
+from kb.extract.polarity import POLARITIES
+from kb.query import events, evidence, matching, rankings, related
+from kb.query.matching import CAUSE, EFFECT, ROLES, Sides
+from kb.query.phrases import Asked, Phrase
+from kb.query.reader import Reader
+from kb.query.results import Answer, Event, Pair, Ranking, Row
+from kb.query.scope import Scope
+
+SORTS = ("distinct", *rankings.SORTS)
+# No report tells a longer chain.
+MOST_DEPTH = 10
+
+
+def single(event: Event) -> Asked:
+    return Asked([Phrase(event.text, [event])])
+
+
+def _notes(sides: Sides, scope: Scope) -> list[str]:
+    unknown = [text for asked in sides if asked for text in asked.unknown]
+    return [f"No statement holds '{text}', so it adds nothing." for text in unknown] + scope.notes
+
+
+def answer(reader: Reader, cause: Asked, effect: Asked, scope: Scope, limit: int) -> Answer:
+    db, complete = reader.db, reader.has_evidence
+    for asked in (cause, effect):
+        reader.require_single_events(asked)
+        if not asked.stored:
+            reader.require_evidence(f"count '{asked.text}' together", "Ask for each in turn.")
+    found = {name: {} for name in POLARITIES} | matching.by_polarity(db, (cause, effect), scope)
+    shown = {name: evidence.statements(db, list(own)[:limit]) for name, own in found.items()}
+    counts = len(found["asserted"]), len(set(found["asserted"].values()))
+    parts = []
+    if cause.stored and effect.stored:
+        words = product(events.parts(db, cause.stored), events.parts(db, effect.stored))
+        parts = [map(single, pair) for pair in words if pair != (cause.stored, effect.stored)]
+    result = Answer(
+        **vars(reader.pair(cause, effect, scope, counts)),
+        reverse=reader.pair(effect, cause, scope),
+        parts=[reader.pair(one, other, scope) for one, other in parts],
+        evidence=shown["asserted"],
+        denied=len(found["denied"]) if complete else None,
+        prevented=len(found["prevented"]) if complete else None,
+        counter_evidence=shown["denied"] + shown["prevented"],
+        min_count=reader.about.min_count,
+        notes=_notes((cause, effect), scope),
+    )
+    if not result.count:
+        result.related = _related_pairs(reader, cause, effect, scope)
+    return result
+
+
+def _related_pairs(reader: Reader, cause: Asked, effect: Asked, scope: Scope) -> list[Pair]:
+    """The pairs that were seen, with a related event in place of one side."""
+    causes, effects = (
+        list(map(single, related.near(reader.db, asked, role)))
+        for role, asked in enumerate((cause, effect))
+    )
+    others = [*product(causes, [effect]), *product([cause], effects)]
+    seen = [pair for one, other in others if (pair := reader.pair(one, other, scope)).count]
+    return sorted(seen, key=lambda pair: -(pair.count or 0))[: related.MOST]
+
+
+def ranking(
+    reader: Reader, sides: Sides, scope: Scope, sort: str, limit: int, by: str | None, depth: int
+) -> Ranking:
+    """The rows for the roles that `sides` leaves open."""
+    from kb.query.ranker import Ranker
+
+    if sort not in SORTS:
+        raise KbError(f"There is no sort '{sort}'. Use {', '.join(SORTS)}.")
+    if not hasattr(depth, "__index__") or not 1 <= depth <= MOST_DEPTH:
+        raise KbError(f"The depth must be a whole number from 1 to {MOST_DEPTH}.")
+    if depth > 1:
+        reader.require_evidence("follow a chain within a document")
+    roles = [role for role in (CAUSE, EFFECT) if not sides[role]]
+    asked = sides[CAUSE] or sides[EFFECT]
+    result = Ranking(tuple(ROLES[role] for role in roles), asked and asked.text, sort)
+    result.where, result.implied, result.notes = scope.wording(), scope.implied, _notes(sides, scope)
+    result.of = scope.documents(reader.columns)
+    splitter = None
+    if by is not None:
+        from kb.query.grouping import Splitter
+
+        reader.require_evidence("be split by a column")
+        splitter = Splitter(reader.columns, str(by), scope)
+    if (splitter or scope.conditions) and not reader.columns.remember_every_row:
+        result.notes.append(
+            "An older kb forgot this file's rows that have no statement, so there are no rates. "
+            "Build its sources again to get them."
+        )
+    ranker = Ranker(reader, sides, scope, splitter)
+    if sort == "distinct" and reader.has_evidence:
+        ranker.fill(result, limit, depth)
+    else:
+        result += [Row(**vars(pair)) for pair in _pairs(reader, sides, scope, sort, limit)]
+        if splitter or depth > 1:
+            ranker.extend(result, limit, depth)
+    if asked:
+        found = related.near(reader.db, asked, 1 - roles[0]) if not result else None
+        if found is None and sort == "distinct":
+            found = related.beside(reader, asked, 1 - roles[0], result)
+        result.related = [event.text for event in found or []]
+    return result
+
+
+def _pairs(reader: Reader, sides: Sides, scope: Scope, sort: str, limit: int) -> list[Pair]:
+    """Pairs of single events: from the stored counts where those answer the question."""
+    from kb.query.from_counts import POOL, distinct_pairs
+
+    asked = sides[CAUSE] or sides[EFFECT]
+    if reader.has_evidence and not (scope.is_whole_file and (not asked or asked.stored)):
+        if sort == "cs":
+            raise KbError(
+                "CS describes single events in the whole file, so a ranking that is narrowed, or "
+                "is for a phrase or for several, cannot be sorted by it. Sort it by count."
+            )
+        rows = rankings.ranked_by_count(reader.db, sides, scope, limit)
+        return [Pair(*row, None, None, None, None) for row in rows]
+    if asked:
+        reader.require_single_events(asked)
+    role = None if not asked else ROLES[CAUSE if sides[CAUSE] else EFFECT]
+    order, size = ("strength", min(POOL * max(limit, 20), 2**62)) if sort == "distinct" else (sort, limit)
+    # Without statements the counts of several events cannot be added, so each keeps its own rows.
+    lists = [rankings.ranked(reader.db, role, e, order, size) for e in (asked.events if asked else [None])]
+    pairs = [reader.stored(row) for rows in lists for row in rows]
+    if len(lists) > 1:
+        pairs.sort(key=lambda pair: -rankings.weight(reader.db, pair, order))
+    if sort != "distinct":
+        return pairs[:limit]
+    return distinct_pairs(pairs, [r for r in (CAUSE, EFFECT) if not sides[r]], limit)
