@@ -20,7 +20,7 @@ import httpx
 from datasette.utils import tilde_encode
 
 import kb
-from kb.query import evidence, rankings
+from kb.query import rankings
 
 TARGET_MS = 200
 SENTENCES = {
@@ -57,13 +57,15 @@ def serving(path: Path) -> Iterator[str]:
 def pages_of(path: Path) -> tuple[dict[str, str], dict[str, str]]:
     """Our pages and Datasette's, each by a name."""
     with kb.open(path) as base:
-        [cause], [effect] = (rankings.commonest(base.db, r, 1, None) for r in ("cause", "effect"))
+        [cause], [effect] = (rankings.commonest(base.db, r, 1, base.scope()) for r in ("cause", "effect"))
         [top] = base.top(1, "count")
-        strong = base.top(30)
+        strong = base.top(30, "strength")
         crossed = (base.query(one.cause, other.effect, 0) for one in strong for other in strong)
         unseen = next((answer for answer in crossed if not answer.count), top)
         has_vectors = base.has_vectors
-        kept = evidence.kept_values(base.db, 1) if base.about.evidence == "complete" else {}
+        columns = base.reader.columns
+        names = columns.names if base.reader.has_evidence else []
+        kept = {name: columns[name].commonest()[:1] for name in names}
         sql = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')"
         tables = [name for (name,) in base.db.execute(sql)]
     pair = {"cause": top.cause, "effect": top.effect}

@@ -157,6 +157,18 @@ class KnowledgeBase:
         """The file's main pairs of a cause and an effect. The options are those of `causes`."""
         return self._ranking((None, None), self.scope(where, implied), sort, limit, by, 1)
 
+    def page(self, ranking: Ranking) -> str:
+        """A ranking of this file as HTML that needs nothing else: chart, table and quotes."""
+        from kb.showing.report import page
+
+        return page(ranking, self.path.name, self.about.credit)
+
+    def save(self, ranking: Ranking, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+        """Write a ranking as a page (.html), as its chart (.svg) or as a table (.csv)."""
+        from kb.showing.report import save
+
+        save(ranking, Path(path).expanduser(), overwrite, lambda: self.page(ranking))
+
     @cached_property
     def unit_vectors(self) -> "UnitVectors":
         """Where an estimate looks for similar events. It is loaded on first use, and kept."""
@@ -194,9 +206,12 @@ class KnowledgeBase:
 
     def info(self) -> Info:
         """What the file holds and how it was made."""
+        from kb.extract.recipe import EXTRACTOR_VERSION
+
         db, about = self.db, self.about
-        rows = db.execute("SELECT id, name, documents, statements FROM sources")
-        sources = [SourceInfo(*row) for row in rows]
+        rows = db.execute("SELECT id, name, documents, statements, extractor_version FROM sources")
+        sources = [SourceInfo(*row, outdated=0 < row[-1] < EXTRACTOR_VERSION) for row in rows]
+        statements = db.execute("SELECT coalesce(sum(counted_statements), 0) FROM sources")
         tables = {"events": "events", "pairs": "pair_counts", "mwps": "mwp_lexicon"}
         return Info(
             format_version=db.execute("PRAGMA user_version").fetchone()[0],
@@ -208,11 +223,12 @@ class KnowledgeBase:
             min_count=about.min_count,
             terms_removed=bool(about.terms_removed),
             settings=dict(db.execute("SELECT name, value FROM settings")),
-            documents=sum(source.documents for source in sources),
-            statements=sum(source.statements for source in sources),
+            documents=self.reader.columns.total,
+            statements=statements.fetchone()[0],
             kept_columns=kept_columns(db),
             sources=sources,
             credit=about.credit,
+            aliases=dict(db.execute("SELECT alias, name FROM aliases ORDER BY rowid")),
             **{
                 key: db.execute(f"SELECT count(*) FROM {t}").fetchone()[0]
                 for key, t in tables.items()

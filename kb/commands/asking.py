@@ -1,182 +1,168 @@
 """kb query, causes, effects, top and info."""
 
+import sys
+from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-from rich.padding import Padding
-from rich.text import Text
 
-from kb.commands.options import Db, Json, open_for_reading
-from kb.commands.terminal import (
-    cell,
-    console,
-    harmless,
-    highlighted,
-    note,
-    print_json,
-    print_table,
-)
+from kb.commands.options import Db, Json, Overwrite, open_for_reading
+from kb.commands.terminal import harmless, note, print_json, print_table
 from kb.errors import KbError
-from kb.phrasing import counted
-from kb.query.results import Answer, Estimate, Evidence, Pair
+from kb.knowledge_base import KnowledgeBase
+from kb.phrasing import counted, listed
+from kb.query.results import Ranking
 
-EventText = Annotated[str, typer.Argument(help="A word or phrase, in any case or inflection.")]
+_PHRASE = "A word or phrase, in any case or inflection."
+Phrase = Annotated[str, typer.Argument(help=f'{_PHRASE} "A or B" means either.')]
+Phrases = Annotated[list[str], typer.Argument(help=f"{_PHRASE} Several mean any of them.")]
 Limit = Annotated[int, typer.Option("--limit", "-n", min=0, help="How many to show.")]
 Sort = Annotated[
-    Literal["strength", "cs", "count"],
-    typer.Option(help="'strength' is CS, discounted where the count is small."),
+    Literal["distinct", "strength", "cs", "count"],
+    typer.Option(
+        help="'distinct' gives rows that differ, by documents. The others list every event; "
+        "'strength' is CS, discounted where the count is small."
+    ),
 ]
 Wheres = Annotated[
     list[str] | None,
-    typer.Option("--where", metavar="COLUMN=VALUE", help="Only documents with this kept value."),
+    typer.Option(
+        "--where",
+        metavar="COLUMN=VALUE",
+        help="Only documents with this kept value. Also != and, on numbers and dates, < <= > >=.",
+    ),
+]
+By = Annotated[
+    str | None,
+    typer.Option(
+        metavar="COLUMN", help="Split each row by a kept column. For dates: date:year|quarter|month."
+    ),
+]
+Depth = Annotated[int, typer.Option(help="Follow chains within a document, to so many links.")]
+Implied = Annotated[
+    bool, typer.Option(help='Count mishaps that are told in sequence, as "slipped and fell".')
+]
+Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
+Out = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Write a page (.html), its chart (.svg) or a table (.csv)."),
 ]
 
 
-def _conditions(wheres: list[str] | None) -> dict[str, str]:
-    conditions: dict[str, str] = {}
-    for where in wheres or []:
-        column, equals, value = where.partition("=")
-        if not equals or column in conditions:
-            raise KbError(f"--where takes COLUMN=VALUE, each column once, and got '{where}'.")
-        conditions[column] = value
-    return conditions
-
-
 def query(
-    cause: EventText,
-    effect: EventText,
+    cause: Phrase,
+    effect: Phrases,
     limit: Limit = 5,
     where: Wheres = None,
+    implied: Implied = True,
     db: Db = None,
     json: Json = False,
+    csv: Csv = False,
 ) -> None:
     """How strongly CAUSE leads to EFFECT, and the sentences that say so."""
+    _require_one_form(json, csv)
     with open_for_reading(db) as base:
-        answer = base.query(cause, effect, limit, _conditions(where))
+        answer = base.query(cause, effect, limit, where, implied=implied)
     if json:
-        return print_json(answer)
-    _print_answer(answer)
-    if answer.estimate:
-        _print_estimate(answer.estimate)
-    if base.about.evidence != "complete" and answer.count:
-        amount = "no" if base.about.evidence == "none" else "only some of its"
-        print(f"\nThis file holds {amount} sentences.")
+        print_json(answer)
+    elif csv:
+        from kb.showing.plain_data import answer_csv
+
+        _print_csv(answer_csv(answer))
+    else:
+        from kb.commands.answer_output import print_answer
+
+        print_answer(answer)
+        if base.about.evidence != "complete" and answer.count:
+            amount = "no" if base.about.evidence == "none" else "only some of its"
+            print(f"\nThis file holds {amount} sentences.")
+    for remark in answer.notes:
+        note(remark)
 
 
-def _seen(pair: Pair, min_count: int) -> str:
-    if pair.count is None:
-        return f"seen fewer than {min_count} times, if at all"
-    documents = f" in {counted(pair.documents, 'document')}" if pair.documents else ""
-    return f"seen {counted(pair.count, 'time')}{documents}" if pair.count else "never seen"
+def _require_one_form(json: bool, csv: bool) -> None:
+    if json and csv:
+        raise KbError("Choose one of --json and --csv.")
 
 
-def _print_answer(answer: Answer) -> None:
-    out = console()
-    title = Text(harmless(f"{answer.cause} → {answer.effect}"), "bold")
-    out.print(title + Text(f": {_seen(answer, answer.min_count)}", "not bold"))
-    rows = []
-    if answer.cs:
-        factors = f"necessity {cell(answer.necessity)}, sufficiency {cell(answer.sufficiency)}"
-        rows.append(("Causal Strength", f"{cell(answer.cs)} ({factors})"))
-        rows.append(("Against chance", f"{cell(answer.lift)} times as often"))
-    for label, pairs in (("Reverse", [answer.reverse]), ("Single words", answer.parts)):
-        for place, pair in enumerate(pairs):
-            seen = _seen(pair, answer.min_count) + (f", CS {cell(pair.cs)}" if pair.cs else "")
-            rows.append(("" if place else label, f"{pair.cause} → {pair.effect}: {seen}"))
-    print_table([], rows)
-    against = answer.counter_evidence
-    for heading, count, statements in (
-        ("Evidence", answer.count, answer.evidence),
-        ("Denied, not counted", answer.denied, [s for s in against if s.polarity == "denied"]),
-        (
-            "Prevented, not counted",
-            answer.prevented,
-            [s for s in against if s.polarity != "denied"],
-        ),
-    ):
-        if statements:
-            some = f" ({len(statements)} of {count:,})" if count and count > len(statements) else ""
-            out.print(f"\n{heading}{some}", style="bold")
-        for statement in statements:
-            out.print(Padding(_statement(statement), (0, 0, 0, 2), expand=False))
+def _print_csv(text: str) -> None:
+    """A file gets the cells as they are. A terminal gets no control codes."""
+    if sys.stdout.isatty():
+        print(*map(harmless, text.splitlines()), sep="\n")
+    else:
+        sys.stdout.buffer.write(text.encode(errors="replace"))
+        sys.stdout.buffer.flush()
 
 
-def _print_estimate(estimate: Estimate) -> None:
-    console().print("\nEstimate from vectors, not evidence", style="bold")
-    likely = "no number: there is too little text behind these events"
-    if estimate.lift is not None:
-        chance = "a chance pair of equally common events"
-        likely = f"{cell(float(f'{estimate.lift:.2g}'))} times as likely to be stated as {chance}"
-    rows = [("Estimate", likely)]
-    if estimate.forward is not None:
-        rows.append(
-            ("Direction", f"if they are linked, {estimate.forward:.0%} that it is this way")
-        )
-    for place, pair in enumerate(estimate.nearest):
-        seen = f"{pair.cause} → {pair.effect}: {_seen(pair, 1)}"
-        rows.append(("" if place else "Nearest seen", seen))
-    if estimate.stale:
-        rows.append(("Stale", "the counts have changed since; run `kb vectors train` again"))
-    print_table([], rows)
+def _show(
+    base: KnowledgeBase, ranking: Ranking, json: bool, csv: bool, out: Path | None, overwrite: bool
+) -> None:
+    from kb.commands.ranking_output import print_ranking
+    from kb.showing.plain_data import as_json, ranking_csv
 
-
-def _statement(statement: Evidence) -> Text:
-    place = [
-        statement.source,
-        statement.document,
-        *(f"{k}: {v}" for k, v in statement.kept.items()),
-    ]
-    origin = ", ".join(map(str, place + ["hedged"] * statement.hedged))
-    return highlighted(statement.pieces()) + Text(f"\n  {harmless(origin)}", "dim")
-
-
-def _print_ranking(pairs: list[Pair], sides: list[str], json: bool) -> None:
+    _require_one_form(json, csv)
+    if out:
+        base.save(ranking, out, overwrite)
     if json:
-        return print_json(pairs)
-    if not pairs:
-        return note("No pair to show. With --where, check how the value is spelt in your table.")
-    columns = [*sides, "count", "documents", "cs", "lift"]
-    columns = [name for name in columns if getattr(pairs[0], name) is not None]
-    headers = [{"cs": "CS", "lift": "× chance"}.get(name, name) for name in columns]
-    print_table(headers, ([getattr(pair, name) for name in columns] for pair in pairs))
+        print_json(list(map(as_json, ranking)))
+    elif csv:
+        _print_csv(ranking_csv(ranking))
+    else:
+        print_ranking(ranking)
+    remarks = list(ranking.notes)
+    if ranking.related and not (ranking and (json or csv)):
+        lead = "Related events" if ranking else "Nothing was found. Try"
+        remarks.append(f"{lead}: {', '.join(ranking.related)}.")
+    if out:
+        remarks.append(f"Wrote {out}.")
+    sys.stdout.flush()
+    for remark in remarks:
+        note(remark)
 
 
-def causes(
-    event: EventText,
-    limit: Limit = 20,
-    sort: Sort = "strength",
-    where: Wheres = None,
-    db: Db = None,
-    json: Json = False,
-) -> None:
-    """What leads to EVENT."""
-    with open_for_reading(db) as base:
-        _print_ranking(base.causes(event, limit, sort, _conditions(where)), ["cause"], json)
+def _ranking_command(method: Callable[..., Ranking], summary: str) -> Callable[..., None]:
+    def command(
+        event: Phrases,
+        limit: Limit = 20,
+        sort: Sort = "distinct",
+        where: Wheres = None,
+        by: By = None,
+        depth: Depth = 1,
+        implied: Implied = True,
+        db: Db = None,
+        json: Json = False,
+        csv: Csv = False,
+        out: Out = None,
+        overwrite: Overwrite = False,
+    ) -> None:
+        with open_for_reading(db) as base:
+            ranking = method(base, event, limit, sort, where, by=by, depth=depth, implied=implied)
+            _show(base, ranking, json, csv, out, overwrite)
+
+    command.__doc__ = summary
+    return command
 
 
-def effects(
-    event: EventText,
-    limit: Limit = 20,
-    sort: Sort = "strength",
-    where: Wheres = None,
-    db: Db = None,
-    json: Json = False,
-) -> None:
-    """What EVENT leads to."""
-    with open_for_reading(db) as base:
-        _print_ranking(base.effects(event, limit, sort, _conditions(where)), ["effect"], json)
+causes = _ranking_command(KnowledgeBase.causes, "What leads to EVENT.")
+effects = _ranking_command(KnowledgeBase.effects, "What EVENT leads to.")
 
 
 def top(
     limit: Limit = 20,
-    sort: Sort = "strength",
+    sort: Sort = "distinct",
     where: Wheres = None,
+    by: By = None,
+    implied: Implied = True,
     db: Db = None,
     json: Json = False,
+    csv: Csv = False,
+    out: Out = None,
+    overwrite: Overwrite = False,
 ) -> None:
-    """The strongest pairs."""
+    """The main pairs of a cause and an effect."""
     with open_for_reading(db) as base:
-        _print_ranking(base.top(limit, sort, _conditions(where)), ["cause", "effect"], json)
+        _show(base, base.top(limit, sort, where, by=by, implied=implied), json, csv, out, overwrite)
 
 
 def info(db: Db = None, json: Json = False) -> None:
@@ -186,7 +172,7 @@ def info(db: Db = None, json: Json = False) -> None:
     if json:
         return print_json(about)
     pruned = f"pairs seen fewer than {about.min_count} times" if about.min_count > 1 else ""
-    left_out = [pruned, "events outside the bundled lexicon" * about.terms_removed]
+    left_out = [pruned, "events outside the bundled lexicon" if about.terms_removed else ""]
     rows = {
         "File": f"{base.path} ({about.bytes / 1e6:,.1f} MB, format {about.format_version})",
         "Documents": about.documents,
@@ -199,6 +185,7 @@ def info(db: Db = None, json: Json = False) -> None:
         "Evidence": about.evidence,
         "Left out": "; ".join(filter(None, left_out)),
         "Kept columns": ", ".join(about.kept_columns),
+        "Aliases": ", ".join(f"{alias} = {name}" for alias, name in about.aliases.items()),
         "Credit": about.credit,
     }
     print_table([], (row for row in rows.items() if row[1] != ""))
@@ -208,3 +195,8 @@ def info(db: Db = None, json: Json = False) -> None:
         print_table(["number", "source", "documents", "statements"], sources)
     if len(about.sources) > 50:
         print(f"and {len(about.sources) - 50:,} more; --json lists them all")
+    if outdated := [source.name for source in about.sources if source.outdated]:
+        print(
+            f"\nAn older extractor, which finds less, read {harmless(listed(outdated, 5))}. "
+            "Build a source again to have it read anew."
+        )

@@ -136,4 +136,5 @@ def best_examples(found: list[Match], roles: Collection[int], own: Collection[st
         is_headed = all(words_of([match.head(role) or ""]) & set(own) for role in roles)
         return not is_headed, max(0, len(match.text) - LONG_SENTENCE) // 20
 
-    return [match.id for match in sorted(thinned(found, SAMPLE // 20), key=unfitness)]
+    different = {match.text: match for match in reversed(thinned(found, SAMPLE // 50))}
+    return [match.id for match in sorted(reversed(different.values()), key=unfitness)]

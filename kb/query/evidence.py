@@ -11,7 +11,8 @@ from kb.query.results import Evidence
 
 def statements(db: sqlite3.Connection, ids: Iterable[int]) -> list[Evidence]:
     sql = """
-        SELECT s.text, sources.name, d.name, cue, polarity, hedged, kept, implied, line + 1,
+        SELECT s.text, sources.name, coalesce('line ' || (d.line + s.line), d.name),
+            cue, polarity, hedged, kept, implied,
             cause_start, cause_end, cue_start, cue_end, effect_start, effect_end
         FROM json_each(?) AS wanted
         CROSS JOIN statements AS s ON s.id = wanted.value
@@ -21,10 +22,10 @@ def statements(db: sqlite3.Connection, ids: Iterable[int]) -> list[Evidence]:
     """
     found = []
     for row in db.execute(sql, [json.dumps(list(ids))]):
-        text, source, document, cue, polarity, hedged, kept, implied, line, *offsets = row
-        place = json.loads(kept or "{}"), bool(implied), line
+        text, source, document, cue, polarity, hedged, kept, implied, *offsets = row
+        more = json.loads(kept or "{}"), bool(implied)
         found.append(
-            Evidence(text, source, document, cue, polarity, bool(hedged), *_spans(offsets), *place)
+            Evidence(text, source, document, cue, polarity, bool(hedged), *_spans(offsets), *more)
         )
     return found
 

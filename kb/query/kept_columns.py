@@ -26,13 +26,9 @@ def folded(text: object) -> str:
 
 
 def kept_columns(db: sqlite3.Connection) -> list[str]:
-    """Every document of a source has the same columns, so one of each source is enough."""
-    sql = (
-        "SELECT DISTINCT key FROM documents, json_each(kept) WHERE documents.id IN "
-        "(SELECT min(id) FROM documents WHERE kept IS NOT NULL GROUP BY source_id)"
-    )
-    any_kept = db.execute("SELECT 1 FROM sources WHERE options LIKE '%keep_columns%'").fetchone()
-    return [row[0] for row in db.execute(sql)] if any_kept else []
+    cells = "SELECT DISTINCT kept FROM documents WHERE kept IS NOT NULL"
+    sql = f"SELECT DISTINCT key FROM ({cells}), json_each(kept)"
+    return [name for (name,) in db.execute(sql)]
 
 
 def number(text: str) -> float | None:
@@ -144,13 +140,17 @@ class Columns:
     @cached_property
     def total(self) -> int:
         """How many documents the file counts."""
-        return self._db.execute("SELECT coalesce(sum(documents), 0) FROM sources").fetchone()[0]
+        sql = "SELECT coalesce(sum(counted_documents), 0) FROM sources"
+        return self._db.execute(sql).fetchone()[0]
 
     @cached_property
     def remember_every_row(self) -> bool:
         """Format 1 forgot the rows without a statement, so it cannot say how many have a value."""
-        sql = "SELECT coalesce(sum(documents), 0) FROM sources WHERE options LIKE '%keep_columns%'"
-        return self.documents.total() - self.documents[None] >= self._db.execute(sql).fetchone()[0]
+        sql = (
+            "SELECT 1 FROM sources WHERE counted_documents AND NOT all_remembered "
+            "AND id IN (SELECT source_id FROM documents WHERE kept IS NOT NULL)"
+        )
+        return not self._db.execute(sql).fetchone()
 
     @cached_property
     def documents(self) -> Counter[Kept]:

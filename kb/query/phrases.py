@@ -65,8 +65,6 @@ class PhraseReader:
     @cached_property
     def _aliases(self) -> list[tuple[str, str, list[str], list[str]]]:
         sql = "SELECT alias, name, alias_events, name_events FROM aliases ORDER BY rowid"
-        if not self._db.execute("PRAGMA table_info(aliases)").fetchall():
-            return []
         return [(a, n, json.loads(x), json.loads(y)) for a, n, x, y in self._db.execute(sql)]
 
     def asked(self, typed: Typed) -> Asked:

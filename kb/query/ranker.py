@@ -12,7 +12,7 @@ from kb.query.matching import CAUSE, EFFECT, ROLES, Match, Sides
 from kb.query.naming import Slot, text_of, words_of
 from kb.query.phrases import Asked
 from kb.query.reader import Reader
-from kb.query.results import CauseRow, EffectRow, Ranking, Row
+from kb.query.results import CauseRow, EffectRow, Evidence, Ranking, Row
 from kb.query.scope import Scope
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ _BACKGROUND = 1000
 _SHORT_LIST, _SPARE = 20, 10
 # The most rows under one row of a chain.
 _BRANCHES = 5
+_QUOTES = 3
 
 
 @dataclass
@@ -102,10 +103,14 @@ class Ranker:
                 covered |= own
         return kept[:limit], is_everywhere
 
-    def _described(self, found: Found, row: Row, is_everywhere: Callable[[str], bool]) -> Row:
+    def _quotes(self, found: Found, count: int) -> list[Evidence]:
         words = own_words(found.sides[CAUSE]) | own_words(found.sides[EFFECT])
         best = distinct.best_examples(found.matches, self._roles, words)
-        [row.example] = evidence.statements(self._db, best[:1])
+        return evidence.statements(self._db, best[:count])
+
+    def _described(self, found: Found, row: Row, is_everywhere: Callable[[str], bool]) -> Row:
+        words = own_words(found.sides[CAUSE]) | own_words(found.sides[EFFECT])
+        [row.example] = self._quotes(found, 1)
         row.with_ = distinct.companions(found.matches, self._roles[0], words, is_everywhere)
         return row
 
@@ -172,6 +177,7 @@ class Ranker:
         if self._splitter:
             ranking.grouping = self._splitter.grouping(self.answering if any(self._sides) else None)
         for found, row in zip(rows, ranking, strict=True):
+            ranking.quotes[row.cause, row.effect] = self._quotes(found, _QUOTES)
             if self._splitter:
                 row.by = self._splitter.groups(found.matches)
                 row.differences = self._splitter.differences(row.by, row.documents or 0, len(rows))

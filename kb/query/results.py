@@ -36,8 +36,6 @@ class Evidence:
     kept: dict[str, str] = field(default_factory=dict)
     # Read from mishaps in sequence ("slipped and fell"), and not from a cue that states cause.
     implied: bool = False
-    # The line of the cue within its document, from 1. None if the file does not say.
-    line: int | None = None
 
     def pieces(self) -> list[tuple[str, str]]:
         """The text in runs, each marked "cause", "cue", "effect" or ""."""
@@ -136,7 +134,10 @@ class Ranking(list[Row]):
         self.documents: int | None = None
         self.other: int | None = None
         self.of: int | None = None
+        # The conditions in words, and whether implied statements count.
         self.where, self.implied = "", True
+        # Each row's best statements, its example first, by its cause and effect.
+        self.quotes: dict[tuple[str, str], list[Evidence]] = {}
         self.grouping: Grouping | None = None
         # Events of the file that may be worth asking too.
         self.related: list[str] = []
@@ -196,6 +197,9 @@ class SourceInfo:
     name: str
     documents: int
     statements: int
+    extractor_version: int
+    # An older extractor read it. Building it again reads it anew.
+    outdated: bool
 
 
 @dataclass
@@ -217,6 +221,7 @@ class Info:
     kept_columns: list[str]
     sources: list[SourceInfo]
     credit: str
+    aliases: dict[str, str]
 
 
 @dataclass

@@ -1,0 +1,52 @@
+"""A ranking as a file to send: one page that needs nothing else, a picture, or a table."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from kb.errors import KbError
+from kb.query.results import Ranking
+from kb.replacing import Replacement, replacing
+from kb.showing import wording
+from kb.showing.chart import chart
+from kb.showing.plain_data import ranking_csv
+
+SUFFIXES = (".html", ".htm", ".svg", ".csv")
+
+
+def page(ranking: Ranking, file_name: str, credit: str) -> str:
+    import jinja2
+
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    template = environment.from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
+    rows = list(wording.tree(ranking))
+    quoted = [
+        [row.example] if level else ranking.quotes.get((row.cause, row.effect), [])
+        for level, row in rows
+    ]
+    return template.render(
+        ranking=ranking,
+        rows=[(*row, own) for row, own in zip(rows, quoted, strict=True)],
+        chart=chart(ranking, with_title=False),
+        wording=wording,
+        file_name=file_name,
+        credit=credit,
+    )
+
+
+def save(ranking: Ranking, path: Path, overwrite: bool, as_page: Callable[[], str]) -> None:
+    """Write as the suffix says. The file appears only when whole."""
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise KbError(f"Cannot write {path}. End its name in .html, .svg or .csv.")
+    if path.exists() and not overwrite:
+        raise KbError(f"{path} exists. Name another file, or add --overwrite.")
+    if suffix == ".csv":
+        # Excel reads a CSV file as UTF-8 only after this mark.
+        content = ranking_csv(ranking).encode("utf-8-sig")
+    else:
+        content = (chart(ranking) if suffix == ".svg" else as_page()).encode(errors="replace")
+    with replacing(path, Replacement) as new:
+        new.copy.write_bytes(content)
+        new.publish()
