@@ -57,7 +57,9 @@ def serving(path: Path) -> Iterator[str]:
 def pages_of(path: Path) -> tuple[dict[str, str], dict[str, str]]:
     """Our pages and Datasette's, each by a name."""
     with kb.open(path) as base:
-        [cause], [effect] = (rankings.commonest(base.db, r, 1, base.scope()) for r in ("cause", "effect"))
+        [cause], [effect] = (
+            rankings.commonest(base.db, r, 1, base.scope()) for r in ("cause", "effect")
+        )
         [top] = base.top(1, "count")
         strong = base.top(30, "strength")
         crossed = (base.query(one.cause, other.effect, 0) for one in strong for other in strong)

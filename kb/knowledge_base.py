@@ -108,7 +108,7 @@ class KnowledgeBase:
         if polarity not in POLARITIES:
             raise KbError(f"The polarity is one of: {', '.join(POLARITIES)}.")
         sides, scope = self._asked(cause, effect), self.scope(where, implied)
-        ids = list(matching.by_polarity(self.db, sides, scope).get(polarity, ()))
+        ids = list(matching.by_polarity(self.db, sides, scope)[polarity])
         page = ids[_whole(offset, "offset") :][: _whole(limit, "limit")]
         return evidence.statements(self.db, page)
 
@@ -206,11 +206,9 @@ class KnowledgeBase:
 
     def info(self) -> Info:
         """What the file holds and how it was made."""
-        from kb.extract.recipe import EXTRACTOR_VERSION
-
         db, about = self.db, self.about
         rows = db.execute("SELECT id, name, documents, statements, extractor_version FROM sources")
-        sources = [SourceInfo(*row, outdated=0 < row[-1] < EXTRACTOR_VERSION) for row in rows]
+        sources = [SourceInfo(*row) for row in rows]
         statements = db.execute("SELECT coalesce(sum(counted_statements), 0) FROM sources")
         tables = {"events": "events", "pairs": "pair_counts", "mwps": "mwp_lexicon"}
         return Info(

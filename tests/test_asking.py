@@ -57,7 +57,11 @@ def test_pairs_seen_once_and_self_pairs_do_not_lead(tmp_path):
     ]
     kb.build(texts + ["Snow caused floods.", "Dams caused floods."], tmp_path / "kb.db")
     with kb.open(tmp_path / "kb.db") as base:
-        assert [pair.effect for pair in base.effects("rain")] == ["flood", "wonder", "rain"]
+        assert [pair.effect for pair in base.effects("rain", sort="strength")] == [
+            "flood",
+            "wonder",
+            "rain",
+        ]
         assert base.top()[0].effect == base.causes("flood")[0].effect == "flood"
         assert base.effects("rain", sort="count")[0].effect == "rain"
         by_cs = [pair.cs for pair in base.top(sort="cs")]

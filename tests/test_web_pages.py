@@ -72,7 +72,9 @@ HOME = "/-/kb/reports"
 
 def test_home_says_what_the_file_holds_and_ranks_as_the_commands_do(site, base):
     page = site.page(HOME)
-    assert texts(page, "a.pair") == [f"{pair.cause} → {pair.effect}" for pair in base.top(12)]
+    assert texts(page, "a.pair") == [
+        f"{pair.cause} → {pair.effect}" for pair in base.top(12, "strength")
+    ]
     assert "in 60 documents" in words(page) and "sample-reports.jsonl" in words(page)
     assert "corrosion" in texts(page, ".chips .cause") and "leak" in texts(page, ".chips .effect")
     assert "causes that the text reports" in words(page, "footer")
@@ -158,9 +160,9 @@ def test_paging_reaches_every_statement_once(tmp_path):
 
 def test_narrowing_ranks_by_count_and_follows_the_links(site, base):
     page = site.page(f"{HOME}/event", event="leak", **{"where.Site": "leeds", "where.shift": ""})
-    expected = base.causes("leak", where={"site": "Leeds"})
+    expected = base.causes("leak", sort="count", where={"site": "Leeds"})
     assert texts(page, "#causes tbody th") == [pair.cause for pair in expected]
-    assert len(expected) < len(base.causes("leak"))
+    assert len(expected) < len(base.causes("leak", sort="count"))
     assert "CS" not in texts(page, "thead th") and texts(page, "option[selected]") == ["Leeds"]
     pair = site.page(links(page, "#causes td a")[0])
     assert len(pair.css("#asserted li")) == expected[0].count and not pair.css("#denied")

@@ -24,7 +24,11 @@ def print_answer(answer: Answer) -> None:
         factors = f"necessity {cell(answer.necessity)}, sufficiency {cell(answer.sufficiency)}"
         rows.append(("Causal Strength", f"{cell(answer.cs)} ({factors})"))
         rows.append(("Against chance", f"{cell(answer.lift)} times as often"))
-    for label, pairs in (("Reverse", [answer.reverse]), ("Single words", answer.parts), ("Related", answer.related)):
+    for label, pairs in (
+        ("Reverse", [answer.reverse]),
+        ("Single words", answer.parts),
+        ("Related", answer.related),
+    ):
         for place, pair in enumerate(pairs):
             seen = _seen(pair, answer.min_count) + (f", CS {cell(pair.cs)}" if pair.cs else "")
             rows.append(("" if place else label, f"{pair.cause} → {pair.effect}: {seen}"))
@@ -76,5 +80,3 @@ def _statement(statement: Evidence) -> Text:
     place += [word for word in ("implied", "hedged") if getattr(statement, word)]
     origin = ", ".join(map(str, place))
     return highlighted(statement.pieces()) + Text(f"\n  {harmless(origin)}", "dim")
-
-

@@ -36,7 +36,8 @@ Wheres = Annotated[
 By = Annotated[
     str | None,
     typer.Option(
-        metavar="COLUMN", help="Split each row by a kept column. For dates: date:year|quarter|month."
+        metavar="COLUMN",
+        help="Split each row by a kept column. For dates: date:year|quarter|month.",
     ),
 ]
 Depth = Annotated[int, typer.Option(help="Follow chains within a document, to so many links.")]
@@ -167,6 +168,8 @@ def top(
 
 def info(db: Db = None, json: Json = False) -> None:
     """What a file holds, and how it was made."""
+    from kb.extract.recipe import EXTRACTOR_VERSION
+
     with open_for_reading(db) as base:
         about = base.info()
     if json:
@@ -195,7 +198,7 @@ def info(db: Db = None, json: Json = False) -> None:
         print_table(["number", "source", "documents", "statements"], sources)
     if len(about.sources) > 50:
         print(f"and {len(about.sources) - 50:,} more; --json lists them all")
-    if outdated := [source.name for source in about.sources if source.outdated]:
+    if outdated := [s.name for s in about.sources if 0 < s.extractor_version < EXTRACTOR_VERSION]:
         print(
             f"\nAn older extractor, which finds less, read {harmless(listed(outdated, 5))}. "
             "Build a source again to have it read anew."

@@ -76,7 +76,7 @@ def _print_rows(ranking: Ranking) -> None:
         ("documents", "", [f"{wording.size(row):,}" for row in rows], True),
         ("", "", ["" if s else wording.share(ranking, r.documents) for s, r in lines], True),
     ]
-    remarks = []
+    remarks: list[str] = []
     if ranking.grouping:
         groups, remarks = _group_columns(ranking.grouping, rows, _room(columns, width))
         columns += groups
@@ -87,7 +87,7 @@ def _print_rows(ranking: Ranking) -> None:
         if any(companions[2]):
             columns.append(companions)
     other = []
-    if ranking.other and ranking.sort == "distinct":
+    if ranking.other and ranking.order == "distinct":
         other = [f"other {ranking.sides[0]}s", f"{ranking.other:,}"]
         other.append(wording.share(ranking, ranking.other))
     for place, column in enumerate(columns):

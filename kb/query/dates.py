@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 UNITS = ("year", "quarter", "month")
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _YEAR = r"(?P<year>1[89]\d\d|20\d\d)"
 _ANY_YEAR = r"'?(?P<year>\d{4}|\d\d)"
 _NAME = (

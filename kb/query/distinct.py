@@ -56,7 +56,7 @@ def slots_of(found: Sequence[Match], role: int) -> list[Slot]:
 
 
 def everywhere_test(here: list[Slot], elsewhere: list[Slot]) -> Callable[[str], bool]:
-    """Whether a word is about as common in the other slots, as "employee" is in accident reports."""
+    """Whether a word is about as common in the other slots, as "employee" is in reports."""
     own, other = (Counter(chain.from_iterable(s.events for s in ss)) for ss in (here, elsewhere))
     common = max(_COMMON_COUNT, _COMMON_SHARE * len(elsewhere))
     return {
@@ -69,7 +69,8 @@ def everywhere_test(here: list[Slot], elsewhere: list[Slot]) -> Callable[[str], 
 def on_both_sides(some: list[Match]) -> Callable[[str], bool]:
     """Whether a word is everywhere in a whole file: very common among causes and effects alike."""
     causes, effects = (
-        Counter(chain.from_iterable(slot.events for slot in slots_of(some, role))) for role in (0, 1)
+        Counter(chain.from_iterable(slot.events for slot in slots_of(some, role)))
+        for role in (0, 1)
     )
     common = max(_COMMON_COUNT, _UBIQUITOUS_SHARE * len(some))
     return {event for event, count in (causes & effects).items() if count >= common}.__contains__
@@ -136,5 +137,7 @@ def best_examples(found: list[Match], roles: Collection[int], own: Collection[st
         is_headed = all(words_of([match.head(role) or ""]) & set(own) for role in roles)
         return not is_headed, max(0, len(match.text) - LONG_SENTENCE) // 20
 
-    different = {match.text: match for match in reversed(thinned(found, SAMPLE // 50))}
-    return [match.id for match in sorted(reversed(different.values()), key=unfitness)]
+    different: dict[str, int] = {}
+    for match in sorted(thinned(found, SAMPLE // 50), key=unfitness):
+        different.setdefault(match.text, match.id)
+    return list(different.values())

@@ -1,5 +1,6 @@
 """From what a user types to an event, with no language tools."""
 
+import re
 import sqlite3
 from itertools import islice, product
 from math import log10
@@ -12,7 +13,7 @@ _COLUMNS = "SELECT id, text, kind, as_cause, as_effect FROM events"
 _COMMONEST = "ORDER BY as_cause + as_effect DESC, text"
 _ARTICLES = ("a", "an", "the", "to")
 _NEGATORS = ("not", "no", "never", "without", "cannot")
-_AUXILIARIES = "be am is are was were do does did have has had can could will would may".split()
+_AUXILIARY = r"be|am|is|are|was|were|do|does|did|have|has|had|can|could|will|would|may"
 _LAST_CHARACTER = "\U0010ffff"
 
 
@@ -57,7 +58,7 @@ def find(db: sqlite3.Connection, typed: str) -> Event | None:
     if "_" in typed:
         candidates += _readings(db, " ".join(words).replace("_", " ").split())
     negators = [at for at, word in enumerate(words[:2]) if negates(word)]
-    if negators and all(word in _AUXILIARIES for word in words[: negators[0]]):
+    if negators and all(re.fullmatch(_AUXILIARY, word) for word in words[: negators[0]]):
         candidates += [f"not {text}" for text in _readings(db, words[negators[0] + 1 :])]
     elif len(words) > 1 and words[0] in _ARTICLES:
         candidates += _readings(db, words[1:])

@@ -1,10 +1,11 @@
-"""The statements whose slots hold what was asked. Every count that is not stored comes from here."""
+"""The statements whose slots hold what was asked. Counts that are not stored come from here."""
 
 import json
 import sqlite3
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from kb.extract.polarity import POLARITIES
 from kb.query.phrases import Asked, Phrase
 from kb.query.results import Event
 from kb.query.scope import Scope
@@ -90,10 +91,10 @@ def _select(
 
 def by_polarity(db: sqlite3.Connection, sides: Sides, scope: Scope) -> dict[str, dict[int, int]]:
     """For each polarity, the statements' ids in order, each with its document's."""
-    found: dict[str, dict[int, int]] = {}
+    found: dict[str, dict[int, int]] = {polarity: {} for polarity in POLARITIES}
     rows = _select(db, _ids_sql(sides), "s.id, s.document_id, polarity", scope)
     for statement, document, polarity, _ in sorted(rows):
-        found.setdefault(polarity, {})[statement] = document
+        found[polarity][statement] = document
     return found
 
 

@@ -3,7 +3,6 @@
 from itertools import product
 
 from kb.errors import KbError
-from kb.extract.polarity import POLARITIES
 from kb.query import events, evidence, matching, rankings, related
 from kb.query.matching import CAUSE, EFFECT, ROLES, Sides
 from kb.query.phrases import Asked, Phrase
@@ -31,7 +30,7 @@ def answer(reader: Reader, cause: Asked, effect: Asked, scope: Scope, limit: int
         reader.require_single_events(asked)
         if not asked.stored:
             reader.require_evidence(f"count '{asked.text}' together", "Ask for each in turn.")
-    found = {name: {} for name in POLARITIES} | matching.by_polarity(db, (cause, effect), scope)
+    found = matching.by_polarity(db, (cause, effect), scope)
     shown = {name: evidence.statements(db, list(own)[:limit]) for name, own in found.items()}
     counts = len(found["asserted"]), len(set(found["asserted"].values()))
     parts = []
@@ -79,8 +78,12 @@ def ranking(
         reader.require_evidence("follow a chain within a document")
     roles = [role for role in (CAUSE, EFFECT) if not sides[role]]
     asked = sides[CAUSE] or sides[EFFECT]
-    result = Ranking(tuple(ROLES[role] for role in roles), asked and asked.text, sort)
-    result.where, result.implied, result.notes = scope.wording(), scope.implied, _notes(sides, scope)
+    result = Ranking(tuple(ROLES[role] for role in roles), asked.text if asked else None, sort)
+    result.where, result.implied, result.notes = (
+        scope.wording(),
+        scope.implied,
+        _notes(sides, scope),
+    )
     result.of = scope.documents(reader.columns)
     splitter = None
     if by is not None:
@@ -120,13 +123,18 @@ def _pairs(reader: Reader, sides: Sides, scope: Scope, sort: str, limit: int) ->
                 "is for a phrase or for several, cannot be sorted by it. Sort it by count."
             )
         rows = rankings.ranked_by_count(reader.db, sides, scope, limit)
-        return [Pair(*row, None, None, None, None) for row in rows]
+        return [reader.stored((*row, None, None, None, None)) for row in rows]
     if asked:
         reader.require_single_events(asked)
     role = None if not asked else ROLES[CAUSE if sides[CAUSE] else EFFECT]
-    order, size = ("strength", min(POOL * max(limit, 20), 2**62)) if sort == "distinct" else (sort, limit)
+    order, size = (
+        ("strength", min(POOL * max(limit, 20), 2**62)) if sort == "distinct" else (sort, limit)
+    )
     # Without statements the counts of several events cannot be added, so each keeps its own rows.
-    lists = [rankings.ranked(reader.db, role, e, order, size) for e in (asked.events if asked else [None])]
+    lists = [
+        rankings.ranked(reader.db, role, e, order, size)
+        for e in (asked.events if asked else [None])
+    ]
     pairs = [reader.stored(row) for rows in lists for row in rows]
     if len(lists) > 1:
         pairs.sort(key=lambda pair: -rankings.weight(reader.db, pair, order))

@@ -149,7 +149,9 @@ class Ranker:
         taken = own_words(self._sides[CAUSE]) | own_words(self._sides[EFFECT])
         rows, is_everywhere = self._distinct(self._sides, self.answering, limit, taken)
         ranking += [self._described(row, self._row(row, depth), is_everywhere) for row in rows]
-        if copied := [r for r in rows if 2 * distinct.weight(r.matches) <= len(documents_of(r.matches))]:
+        if copied := [
+            r for r in rows if 2 * distinct.weight(r.matches) <= len(documents_of(r.matches))
+        ]:
             name = " → ".join(copied[0].sides[role].text for role in self._roles)
             ranking.notes.append(
                 f"Copies of a long sentence weigh once in the order, so '{name}' stands lower "
@@ -166,7 +168,9 @@ class Ranker:
                 for asked, text in zip(self._sides, (row.cause, row.effect), strict=True)
             ]
             rows.append(Found(sides, self._matches(sides)))
-            ranking[place] = self._described(rows[-1], self._row(rows[-1], depth), set().__contains__)
+            ranking[place] = self._described(
+                rows[-1], self._row(rows[-1], depth), set().__contains__
+            )
         self._finish(ranking, rows, limit, depth)
 
     def _finish(self, ranking: Ranking, rows: list[Found], limit: int, depth: int) -> None:

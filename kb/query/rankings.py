@@ -110,7 +110,8 @@ def ranked_by_count(db: sqlite3.Connection, sides: Sides, scope: Scope, limit: i
             SELECT *, {_KINDS} FROM (
                 SELECT cause.value AS cause, effect.value AS effect, count(*) AS count,
                     count(DISTINCT s.document_id) AS documents
-                FROM statements AS s, json_each({slots[0]}) AS cause, json_each({slots[1]}) AS effect
+                FROM statements AS s,
+                    json_each({slots[0]}) AS cause, json_each({slots[1]}) AS effect
                 WHERE s.id IN ({asserted_sql(sides, scope)})
                 GROUP BY 1, 2
             )

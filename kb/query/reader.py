@@ -56,6 +56,6 @@ class Reader:
             unseen = (None,) * 6 if self.about.min_count > 1 else (0, 0, 0.0, 0.0, 0.0, 0.0)
             return self.stored(row or (cause.text, effect.text, *unseen))
         if counts is None:
-            found = matching.by_polarity(self.db, (cause, effect), scope).get("asserted", {})
+            found = matching.by_polarity(self.db, (cause, effect), scope)["asserted"]
             counts = len(found), len(set(found.values()))
         return Pair(cause.text, effect.text, *counts, None, None, None, None)

@@ -1,6 +1,7 @@
 """Events of a file that are worth asking beside, or instead of, the one that was asked."""
 
 import json
+import re
 import sqlite3
 from collections import Counter
 from os.path import commonprefix
@@ -14,9 +15,7 @@ from kb.query.results import Event, Row
 
 MOST = 5
 # What may follow the stem in two words of one family: "fail" and "failure", "injure" and "injury".
-_ENDINGS = frozenset(
-    ",e,y,ed,ing,al,age,ure,ion,ation,tion,ment,ance,ence,ness,ity,ive,ic,ous,de,sion,t".split(",")
-)
+_ENDING = r"|e|y|ed|ing|al|age|ure|a?t?ion|ment|[ae]nce|ness|ity|ive|ic|ous|de|sion"
 _SHORTEST_STEM = 4
 # Beside an answer, an event is not worth asking if it is under this share as common.
 _WORTH_ASKING = 0.02
@@ -31,7 +30,7 @@ def _frequency(event: Event, role: int) -> int:
 def _family(db: sqlite3.Connection, word: str) -> list[Event]:
     def is_kin(other: str) -> bool:
         stem = len(commonprefix([word, other]))
-        return {word[stem:], other[stem:]} <= _ENDINGS
+        return all(re.fullmatch(_ENDING, text[stem:]) for text in (word, other))
 
     if len(word) < _SHORTEST_STEM:
         return []

@@ -127,9 +127,9 @@ class Grouping:
 class Ranking(list[Row]):
     """A list of rows, with what a reader must know to understand them."""
 
-    def __init__(self, sides: tuple[str, ...], asked: str | None, sort: str) -> None:
+    def __init__(self, sides: tuple[str, ...], asked: str | None, order: str) -> None:
         # What the rows name: ("cause",), ("effect",) or both. `asked` is the other side.
-        self.sides, self.asked, self.sort = sides, asked, sort
+        self.sides, self.asked, self.order = sides, asked, order
         # The documents that answer, how many of them are in no row, and all that were searched.
         self.documents: int | None = None
         self.other: int | None = None
@@ -198,8 +198,6 @@ class SourceInfo:
     documents: int
     statements: int
     extractor_version: int
-    # An older extractor read it. Building it again reads it anew.
-    outdated: bool
 
 
 @dataclass

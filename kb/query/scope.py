@@ -103,7 +103,7 @@ def _cells_meeting(column: Column, conditions: list[Condition], notes: list[str]
             documents = counted(sum(column.documents[cell] for cell in odd), "document")
             kind = "date" if column.dates else "number"
             notes.append(f"Left out: {documents} whose {column.name} is no {kind}, as '{odd[0]}'.")
-    return set[str]().union(*equal or [column.documents]).difference(*excluded)
+    return set[str]().union(*equal or [set(column.documents)]).difference(*excluded)
 
 
 def _equal(column: Column, value: str) -> set[str]:

@@ -71,7 +71,7 @@ def chart(ranking: Ranking, with_title: bool = True) -> str:
             *groups.of_row(row, y),
         ]
         y += _ROW
-    if ranking.other and ranking.sort == "distinct":
+    if ranking.other and ranking.order == "distinct":
         label = f"{ranking.other:,}\u2002{wording.share(ranking, ranking.other)}"
         parts.append(_text(_MARGIN, y + 18, f"other {ranking.sides[0]}s", fill=_QUIET))
         parts.append(_text(left, y + 18, label, fill=_QUIET, font_size=13))

@@ -4,7 +4,6 @@ import csv
 import dataclasses
 import io
 import re
-from collections.abc import Iterable
 from typing import Any
 
 from kb.phrasing import FORMULA, PLAIN_NUMBER
@@ -30,10 +29,10 @@ def _defused(cell: object) -> object:
     return f"'{cell}" if runs else cell
 
 
-def _csv(header: list[str], rows: Iterable[list[object]]) -> str:
+def _csv(header: list[str], rows: list[list[Any]]) -> str:
     text = io.StringIO()
     # The writer quotes a carriage return only if that is part of its line ending.
-    csv.writer(text).writerows(map(_defused, row) for row in [header, *rows])
+    csv.writer(text).writerows(map(_defused, row) for row in [list[Any](header), *rows])
     return text.getvalue()
 
 
@@ -75,7 +74,8 @@ def answer_csv(answer: Answer) -> str:
     kept = list(dict.fromkeys(name for statement in statements for name in statement.kept))
     numbers = [getattr(answer, name) for name in _NUMBERS]
     lines = [
-        [*numbers, *(getattr(s, name) for name in fields), *map(s.kept.get, kept)] for s in statements
+        [*numbers, *(getattr(s, name) for name in fields), *map(s.kept.get, kept)]
+        for s in statements
     ]
     header = [*_NUMBERS, *fields, *kept]
     return _csv(header, lines or [numbers + [None] * len(fields)])

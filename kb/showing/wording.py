@@ -65,7 +65,7 @@ def size(row: Row) -> int:
 
 
 def rate(group: Group) -> float:
-    """What a group's bar shows: its documents, as a share of all with its value if that is known."""
+    """A group's documents, as a share of all with its value if that is known."""
     return group.documents / group.of if group.of else group.documents
 
 

@@ -94,7 +94,7 @@ def pair(visit: Visit) -> Context:
     if base.about.evidence != "complete" or answer.count is None:
         sides = questions.single(cause), questions.single(effect)
         found = matching.by_polarity(base.db, sides, base.scope())
-        held = {name: len(found.get(name, ())) for name in held}
+        held = {name: len(ids) for name, ids in found.items()}
     statements = {}
     for polarity, total in held.items():
         if total:

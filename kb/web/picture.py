@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import sqrt
 
 from kb.query import rankings
-from kb.query.results import Pair
+from kb.query.results import Pair, Ranking
 
 MOST_BANDS = 10
 # Lengths are in hundredths of a row's height. Side by side, the bands fill at most _WAIST.
@@ -22,9 +22,7 @@ class Band:
     at_event: float
 
 
-def fans(
-    db: sqlite3.Connection, causes: list[Pair], effects: list[Pair], sort: str
-) -> list[list[Band]]:
+def fans(db: sqlite3.Connection, causes: Ranking, effects: Ranking, sort: str) -> list[list[Band]]:
     """The bands of each side, on one scale."""
     sides = []
     for pairs in (causes, effects):
