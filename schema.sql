@@ -90,16 +90,38 @@ CREATE TABLE sources (
     counted_statements INTEGER NOT NULL DEFAULT 0,
     all_remembered     INTEGER NOT NULL DEFAULT 0, -- 0 if only documents with a statement are stored
     extractor_version  INTEGER NOT NULL DEFAULT 0,
-    has_ids INTEGER NOT NULL DEFAULT 0,
-    all_digests TEXT
+    saved              REAL NOT NULL DEFAULT 0,    -- seconds since 1970; the latest is the newest
+    -- For telling its editions from other sources:
+    is_prose      INTEGER NOT NULL DEFAULT 0,
+    location      INTEGER, -- a hash of its path
+    key_column    TEXT,
+    other_columns INTEGER, -- a hash of the names of the columns behind `holdings.rest`
+    sketch        TEXT     -- JSON: short hashes of a few of its words
 );
+
+-- Each source's documents as that source has them. Sources that overlap share document ids.
+CREATE TABLE holdings (
+    source_id   INTEGER NOT NULL REFERENCES sources (id),
+    place       INTEGER NOT NULL, -- rises through the source
+    document_id INTEGER NOT NULL REFERENCES documents (id),
+    digest      INTEGER NOT NULL, -- 64 bits of its text's SHA-256
+    version     INTEGER NOT NULL, -- the same wherever it has the same text and statements
+    key         INTEGER,          -- a hash of its id
+    rest        INTEGER,          -- without a key, a hash of the row's other cells
+    size        INTEGER NOT NULL, -- of its text, in bytes
+    statements  INTEGER NOT NULL,
+    name        TEXT,
+    kept        TEXT,
+    line        INTEGER,
+    PRIMARY KEY (source_id, place)
+) WITHOUT ROWID;
 
 -- Each document once, as the newest source that holds it has it.
 CREATE TABLE documents (
     id        INTEGER PRIMARY KEY,
     source_id INTEGER NOT NULL REFERENCES sources (id),
     name      TEXT,             -- its id, or where it stands in the source
-    digest    INTEGER NOT NULL, -- 64 bits of its text's SHA-256
+    version   INTEGER NOT NULL, -- the one whose statements count
     kept      TEXT,             -- JSON: the kept columns
     line      INTEGER           -- in text and Markdown, the line of the file on which it starts
 );
@@ -127,6 +149,13 @@ CREATE TABLE statements (
     effect_head TEXT
 );
 CREATE INDEX statements_by_document ON statements (document_id);
+
+-- The statements of versions that an older source holds. They count again if the newer one goes.
+CREATE TABLE spare_statements (
+    document_id INTEGER NOT NULL REFERENCES documents (id),
+    version     INTEGER NOT NULL,
+    statement   TEXT NOT NULL -- JSON: the other columns of `statements`
+);
 
 -- Each event's statements. A pair's evidence is where two of these lists meet.
 CREATE TABLE statement_events (

@@ -8,7 +8,7 @@ from distributed import LocalCluster
 from helpers import counts, reports, write_lines
 
 import kb
-from kb.builder import building, counting
+from kb.builder import building, counting, extracting
 from kb.builder.build_options import BuildOptions
 
 
@@ -22,7 +22,7 @@ def cluster():
 @pytest.fixture
 def corpus(tmp_path, monkeypatch):
     """Two files that are split, and many small ones."""
-    monkeypatch.setattr(building, "PART_BYTES", 20_000)
+    monkeypatch.setattr(extracting, "PART_BYTES", 20_000)
     monkeypatch.setattr(counting, "ROWS_PER_TASK", 3000)
     write_lines(tmp_path / "in" / "huge.jsonl", reports(3000))
     pl.DataFrame({"text": reports(3000, 1)}).write_parquet(

@@ -78,8 +78,8 @@ def test_an_interrupted_build_reuses_its_private_shards(corpus, tmp_path, monkey
     assert sys.platform == "win32" or (tmp_path / ".kb.db.work").stat().st_mode & 0o077 == 0
 
     found[0].write_bytes(found[0].read_bytes()[:100])  # as after a power cut
-    extracted, original = [], shards.statements_of
-    monkeypatch.setattr(shards, "statements_of", lambda *a: extracted.append(a) or original(*a))
+    extracted, original = [], shards._extracted
+    monkeypatch.setattr(shards, "_extracted", lambda *a: extracted.append(a) or original(*a))
     kb.build(corpus[0] / "in", db)
     assert len(extracted) == 1 and counts(db) == corpus[2]
 
@@ -90,7 +90,7 @@ def test_ctrl_c_ends_quietly(corpus, tmp_path):
     process = start_build(
         corpus,
         db,
-        "import time; building.Loader.add = lambda *_: (print(flush=True), time.sleep(60))",
+        "import time; building.Loader.count = lambda *_: (print(flush=True), time.sleep(60))",
     )
     process.stdout.readline()
     process.send_signal(signal.SIGINT)

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kb
-from kb.builder.combining import merge, remove
+from kb.builder.merging import merge
+from kb.builder.removing import remove
 
 
 @settings(max_examples=5)

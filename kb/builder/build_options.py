@@ -67,6 +67,9 @@ class ExtractOptions:
         None, Flag("--format", "Read as this format, whatever the file's name.", "NAME")
     )
     encoding: str | None = _option(None, Flag("--encoding", "Read in this encoding.", "NAME"))
+    paragraphs: bool = _option(
+        False, Flag("--paragraphs", "Make each paragraph of prose a document.", sets=True)
+    )
     dedupe: bool = _option(
         False, Flag("--dedupe", "Count a statement repeated within a source once.", sets=True)
     )
@@ -82,6 +85,7 @@ class ExtractOptions:
             keep_columns=_names(self.keep_columns),
             format=self.format,
             encoding=self.encoding,
+            paragraphs=self.paragraphs,
             link=link_pattern(preset),
         )
 

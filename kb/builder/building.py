@@ -1,60 +1,58 @@
 """A build, step by step."""
 
 import hashlib
-import json
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
-from functools import lru_cache, partial
+from dataclasses import replace
 from pathlib import Path
 
 from kb import sources
+from kb.builder.arriving import repeated_rows, store_holdings
 from kb.builder.build_options import BuildOptions
+from kb.builder.editions import Editions, location_of, saved_at
+from kb.builder.extracting import Extraction, Job, Progress
 from kb.builder.inputs import Texts
 from kb.builder.loader import Loader
 from kb.builder.recipe_choice import recipe_for
-from kb.builder.shards import Bundle, Feed, SourceReport, bundles, write_shard
-from kb.builder.sharing import SourceRow, stored_sources
+from kb.builder.shards import SourceReport
+from kb.builder.source_rows import SourceRow, stored_sources
 from kb.builder.summary import Summary
+from kb.builder.updating import Arrival, add_sources
 from kb.builder.work_folder import WorkFolder
-from kb.builder.workers import Workers, cluster_workers, cores, local_workers
+from kb.builder.workers import Workers, cluster_workers, local_workers
 from kb.errors import KbError
-from kb.extract.extractor import Extractor
-from kb.extract.recipe import Recipe
-from kb.sources import Part, ReadOptions, Source
+from kb.extract.recipe import EXTRACTOR_VERSION, Recipe
+from kb.sources import Found, Source
 from kb.store.draft import Draft, drafting
-from kb.store.opening import connect
+from kb.store.hashes import text_hash
+from kb.store.opening import About, connect
+from kb.store.schema import FORMAT_VERSION, format_version
 from kb.store.stored_recipe import write_recipe
-
-# A cluster's task reads about this many stored bytes.
-PART_BYTES = 64 << 20
-# A source's number in the build, its identity, and a part of it.
-Piece = tuple[int, tuple[str, str], Part]
-# Called with the step's name, and with bytes done and in all where the step has such a measure.
-Progress = Callable[[str, int, int], None]
 
 
 def build(
     paths: Sequence[str] | Texts,
     db: Path,
-    settings: BuildOptions,
+    options: BuildOptions,
     progress: Progress = lambda *_: None,
 ) -> Summary:
     """Make the file from these files, folders, globs and URLs, or add them to it."""
     with drafting(db) as draft:
-        recipe = recipe_for(settings, None if draft.is_new else draft.path)
+        recipe = recipe_for(options, None if draft.is_new else draft.path)
         spool = draft.folder / "spool"
         shutil.rmtree(spool, ignore_errors=True)
         spool.mkdir()
         if isinstance(paths, Texts):
             paths = [paths.spool(spool)]
-        found = sources.find_sources(paths, settings.reading(recipe.preset), spool)
-        if settings.scheduler and any(Path(s.location).parent == spool for s in found.sources):
+        found = sources.find_sources(paths, options.reading(recipe.preset), spool)
+        if options.scheduler and any(Path(s.location).parent == spool for s in found.sources):
             raise KbError(
                 "Dask workers cannot read a pipe or a download. Save it to shared storage."
             )
         summary = Summary(unsupported=found.unsupported)
-        _Build(draft, recipe, settings, summary, progress).run(found.sources)
+        summary.notes += [f"Skipped {name}: kb wrote it." for name in found.own_output]
+        _Build(draft, recipe, options, summary, progress).run(found)
         return summary
 
 
@@ -63,36 +61,39 @@ class _Build:
         self,
         draft: Draft,
         recipe: Recipe,
-        settings: BuildOptions,
+        options: BuildOptions,
         summary: Summary,
         progress: Progress,
     ) -> None:
-        self.draft, self.recipe, self.settings = draft, recipe, settings
-        self.reading = settings.reading(recipe.preset)
+        self.draft, self.recipe, self.options = draft, recipe, options
+        self.reading = options.reading(recipe.preset)
         self.summary, self.progress = summary, progress
-        self.readings: dict[int, SourceReport] = {}
         # Shards from another recipe or another file are never taken for this build's.
-        owner = f"{recipe.to_json()} {draft.path}"
+        owner = f"{recipe.to_json()} {draft.path} {FORMAT_VERSION}"
         name = f"kb-shards-{hashlib.sha256(owner.encode()).hexdigest()[:16]}"
-        self.work = WorkFolder(f"{(settings.storage or str(draft.folder)).rstrip('/')}/{name}")
+        self.work = WorkFolder(f"{(options.storage or str(draft.folder)).rstrip('/')}/{name}")
 
-    def run(self, found: list[Source]) -> None:
-        scheduler = self.settings.scheduler
+    def run(self, found: Found) -> None:
+        scheduler = self.options.scheduler
         self.work = self.work.created()
         try:
             with (
                 cluster_workers(scheduler)
                 if scheduler
-                else local_workers(self.settings.jobs) as workers
+                else local_workers(self.options.jobs) as workers
             ):
-                if not workers.remote:  # its tables load while the sources are hashed
-                    processes = self.settings.jobs or cores()
-                    self.extractor = workers.executor.submit(Extractor, self.recipe, processes)
-                rows = self._new_sources(found, workers)
-                if rows:
-                    extract = self._extract_remotely if workers.remote else self._extract_locally
-                    shards = extract({number: found[number] for number in rows}, rows, workers)
-                    self._load(shards, self._readable(rows), workers)
+                extraction = Extraction(
+                    self.recipe, self.reading, self.work, workers, self.options.jobs, self.progress
+                )
+                editions = Editions(self._stored(), self._rows(found.sources, workers))
+                self.summary.notes += editions.gone(found.folders)
+                if rows := editions.unread(self.summary.notes):
+                    shards = extraction.run(
+                        Job(number, found.sources[number], row, editions.has_namesake(row))
+                        for number, row in rows.items()
+                    )
+                    readable = self._readable(rows, extraction.readings)
+                    self._load(shards, readable, editions, workers)
         except KbError:
             self.work.remove()
             raise
@@ -100,142 +101,85 @@ class _Build:
         with closing(connect(self.draft.path)) as db:
             self.summary.measure(db)
 
-    def _new_sources(self, found: list[Source], workers: Workers) -> dict[int, SourceRow]:
-        """The sources that the file lacks, by their place among those found."""
-        known: dict[tuple[str, str], str] = {}
-        if not self.draft.is_new:
-            with closing(connect(self.draft.path)) as db:
-                known = {source.identity: source.name for source in stored_sources(db)}
-        options, rows = self.settings.source_options(self.reading), {}
+    def _stored(self) -> list[SourceRow]:
+        if self.draft.is_new:
+            return []
+        with closing(connect(self.draft.path)) as db:
+            about = About.of(db)
+            stored = stored_sources(db if format_version(db) == FORMAT_VERSION else self.draft.db)
+        if about.evidence != "complete":  # what an older extractor counted cannot be exchanged
+            stored = [replace(row, extractor_version=EXTRACTOR_VERSION) for row in stored]
+        return stored
+
+    def _rows(self, found: list[Source], workers: Workers) -> list[SourceRow]:
+        """What is known of each source before it is read."""
         self.progress("Checking", 0, 0)
         chunks = [found[start : start + 64] for start in range(0, len(found), 64)]
         digests = [digest for chunk in workers.map(_digests, chunks) for digest in chunk]
-        for number, (source, digest) in enumerate(zip(found, digests, strict=True)):
-            row = SourceRow(0, source.name, digest, options)
-            if twin := known.get(row.identity):
-                alias = "" if twin == row.name else f", as {twin}"
-                self.summary.notes.append(f"Skipped {row.name}: it is already there{alias}.")
-            else:
-                known[row.identity], rows[number] = row.name, row
-        return rows
+        options, spool = self.options.source_options(self.reading), str(self.draft.folder)
+        return [
+            SourceRow(
+                0,
+                source.name,
+                digest,
+                options,
+                extractor_version=EXTRACTOR_VERSION,
+                saved=saved_at(source),
+                location=None
+                if source.location.startswith(spool)
+                else location_of(source.location),
+            )
+            for source, digest in zip(found, digests, strict=True)
+        ]
 
-    def _extract_locally(
-        self, found: dict[int, Source], rows: dict[int, SourceRow], workers: Workers
-    ) -> list[str]:
-        """This thread reads, so that all cores share even one compressed file."""
-        parts = [(number, rows[number].identity, Part(source)) for number, source in found.items()]
-        total, done, shards = sum(source.size for source in found.values()), 0, []
-
-        def write(bundle: Bundle) -> tuple[str, int]:
-            return write_shard(bundle, self.extractor.result(), self.work), bundle.size
-
-        self.progress("Reading", 0, total)
-        for shard, size in workers.map(write, bundles(_feeds(parts, self.reading), self.readings)):
-            shards.append(shard)
-            done += size
-            self.progress("Reading", done, total)
-        return shards
-
-    def _extract_remotely(
-        self, found: dict[int, Source], rows: dict[int, SourceRow], workers: Workers
-    ) -> list[str]:
-        """Each task reads its own parts: a stretch of a large file, or many small files."""
-        options, sizes = self.reading, [0]
-        tasks: list[list[Piece]] = [[]]
-        total = sum(source.size for source in found.values())
-        task_size = min(PART_BYTES, total // (4 * workers.count) + 1)
-        large = {n: source for n, source in found.items() if source.size > PART_BYTES}
-        splits = workers.map(_split, large.values(), options=options, size=PART_BYTES)
-        for number, source in found.items():
-            for part in next(splits) if number in large else [Part(source)]:
-                if sizes[-1] >= task_size:
-                    tasks.append([])
-                    sizes.append(0)
-                tasks[-1].append((number, rows[number].identity, part))
-                sizes[-1] += (part.stop or source.size) - part.start
-        shared = {"recipe": self.recipe.to_json(), "options": options, "work": self.work}
-        shards, done = [], 0
-        for (written, readings), size in zip(
-            workers.map(_read_parts, tasks, **shared), sizes, strict=True
-        ):
-            shards += written
-            for number, reading in readings.items():
-                self.readings.setdefault(number, SourceReport()).add(reading)
-            done += size
-            self.progress("Reading", done, total)
-        return shards
-
-    def _readable(self, rows: dict[int, SourceRow]) -> dict[int, SourceRow]:
-        """The sources that were read to the end and hold text."""
+    def _readable(
+        self, rows: dict[int, SourceRow], readings: dict[int, SourceReport]
+    ) -> dict[int, SourceRow]:
+        """The sources that were read to the end and hold text, with what that has told of them."""
         readable = {}
         for number, row in rows.items():
-            reading = self.readings[number]
-            row.has_ids = reading.has_ids
-            row.documents = reading.documents
-            row.all_digests = json.dumps(reading.digests) if reading.digests else None
+            reading, layout = readings[number], readings[number].layout
+            row.documents, row.sketch = reading.documents, reading.sketch
+            row.is_prose, row.all_remembered = layout.is_prose, not layout.is_crawl
+            row.key_column = layout.key_column
+            if layout.other_columns:
+                row.other_columns = text_hash("\t".join(layout.other_columns))
             if self.summary.accept(reading, row.name):
                 readable[number] = row
         if not readable:
             raise self.summary.nothing_read()
         return readable
 
-    def _load(self, shards: list[str], rows: dict[int, SourceRow], workers: Workers) -> None:
-        settings, summary = self.settings, self.summary
+    def _load(
+        self, shards: list[str], rows: dict[int, SourceRow], editions: Editions, workers: Workers
+    ) -> None:
+        db, options, summary = self.draft.db, self.options, self.summary
         self.progress("Writing", 0, 0)
         if self.draft.is_new:
-            evidence = "none" if settings.evidence is False else "complete"
-            write_recipe(
-                self.draft.db, self.recipe, evidence=evidence, min_count=settings.min_count
-            )
+            evidence = "none" if options.evidence is False else "complete"
+            write_recipe(db, self.recipe, evidence=evidence, min_count=options.min_count)
+        added = list(rows.values())
+        editions.date(added)
+        editions.store_locations(db)
         loader = Loader(self.draft, self.work, workers, self.recipe.preset)
-        verdict = loader.add(
-            shards, rows, settings.on_overlap, settings.dedupe, settings.max_evidence
+        shares = store_holdings(loader, shards, rows, options.dedupe)
+        summary.repeated_documents = repeated_rows(db, added)
+        arrival = Arrival(added, shares, max_evidence=options.max_evidence)
+        add_sources(loader, arrival, options.on_overlap, summary)
+        if self.draft.is_new and not summary.statements:
+            raise self._no_statement()
+        self.draft.publish()
+
+    def _no_statement(self) -> KbError:
+        summary = self.summary
+        wider = "" if self.recipe.preset.name == "broad" else ", or try --preset broad"
+        return KbError(
+            "\n".join(summary.failures + summary.notes[:5] + [""])
+            + f"Found no statement of cause and effect in {summary.documents:,} documents: no "
+            f'cue such as "because" or "led to" with events on both sides. Check that the text '
+            f"is English prose{wider}. Nothing was written."
         )
-        added = [row for row in rows.values() if row.id not in verdict.dropped]
-        remarks = summary.notes[:5]
-        summary.count(added, verdict.notes)
-        if added and not summary.statements:
-            wider = ", or try --preset broad" * (
-                self.draft.is_new and self.recipe.preset.name != "broad"
-            )
-            raise KbError(
-                "\n".join(summary.failures + remarks + [""])
-                + f"Found no statement of cause and effect in {summary.documents:,} documents: no "
-                f'cue such as "because" or "led to" with events on both sides. Check that the text '
-                f"is English prose{wider}. Nothing was written."
-            )
-        if added:
-            self.draft.publish()
 
 
 def _digests(chunk: list[Source]) -> list[str]:
     return list(map(sources.digest, chunk))
-
-
-def _split(source: Source, options: ReadOptions, size: int) -> list[Part]:
-    try:
-        return sources.split(source, options, size)
-    except KbError:
-        return [Part(source)]  # reading it reports the same fault, as that source's failure
-
-
-def _feeds(parts: Iterable[Piece], options: ReadOptions) -> Iterator[Feed]:
-    for number, identity, part in parts:
-        yield (
-            number,
-            json.dumps([identity, part.start, part.stop]),
-            partial(sources.read, part, options),
-        )
-
-
-@lru_cache(maxsize=1)
-def _extractor(recipe: str) -> Extractor:
-    return Extractor(Recipe.from_json(recipe))
-
-
-def _read_parts(
-    parts: list[Piece], recipe: str, options: ReadOptions, work: WorkFolder
-) -> tuple[list[str], dict[int, SourceReport]]:
-    readings: dict[int, SourceReport] = {}
-    found = bundles(_feeds(parts, options), readings)
-    return [write_shard(bundle, _extractor(recipe), work) for bundle in found], readings

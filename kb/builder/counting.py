@@ -28,11 +28,17 @@ class Share:
     """The rows of a shard that count, and the ids that its first statement and document get."""
 
     shard: str
+    # How many rows it has, and the places of those that do not count.
+    height: int
     dropped: np.ndarray
     first_statement: int = 0
     first_document: int = 0
     # Evidence keeps the statements whose id this divides; 0 keeps none.
     stride: int = 1
+
+    @property
+    def size(self) -> int:
+        return self.height - len(self.dropped)
 
     def read(self, work: WorkFolder, columns: list[str] | None = None) -> pl.DataFrame:
         rows = work.read_frame(self.shard, columns)
@@ -154,7 +160,7 @@ class Tally:
     """The steps in order: `event_texts`, `count`, then `pairs` and `postings`."""
 
     def __init__(self, shares: list[Share], work: WorkFolder, workers: Workers) -> None:
-        self._shelf, self._workers, self._waiting = work, workers, Lock()
+        self._work, self._workers, self._waiting = work, workers, Lock()
         # Threads share one machine's memory, so more of them take smaller tasks.
         self._rows = ROWS_PER_TASK * 2 // (2 if workers.remote else max(workers.count, 2))
         census = pl.DataFrame(schema={"text": pl.String, "load": pl.Int64})
@@ -178,13 +184,13 @@ class Tally:
 
     def count(self, events: pl.DataFrame) -> None:
         """Start counting, given each event's id."""
-        self._shelf.write_frame(_EVENTS, events.select("text", "id"))
+        self._work.write_frame(_EVENTS, events.select("text", "id"))
         loads = events.join(self._census, on="text").sort("id")
         task = np.cumsum(loads["load"].to_numpy()) // self._rows
         first = loads["id"].to_numpy()[np.flatnonzero(np.diff(task, prepend=-1))].astype(np.uint64)
         bounds = np.append(first << np.uint64(32), np.uint64(2**64 - 1))
         tasks = list(enumerate(self._groups))
-        self._counting = self._workers.map(_count_group, tasks, work=self._shelf, bounds=bounds)
+        self._counting = self._workers.map(_count_group, tasks, work=self._work, bounds=bounds)
         self._offsets: list[tuple[np.ndarray, np.ndarray]] = []
 
     def _ranges(self, kind: str) -> Iterator[pl.DataFrame]:
@@ -192,7 +198,7 @@ class Tally:
             self._offsets += self._counting
         offsets = np.array([both[kind == "postings"] for both in self._offsets]).T.tolist()
         tasks = [list(zip(*ends, strict=True)) for ends in zip(offsets, offsets[1:], strict=False)]
-        return self._workers.map(_sum_range, tasks, work=self._shelf, kind=kind)
+        return self._workers.map(_sum_range, tasks, work=self._work, kind=kind)
 
     def pairs(self) -> Iterator[pl.DataFrame]:
         return self._ranges("pairs")

@@ -11,12 +11,12 @@ import polars as pl
 from kb.builder.work_folder import WorkFolder
 from kb.errors import KbError
 from kb.extract.extractor import Extractor
-from kb.sources import Batch
+from kb.sources import Batch, Layout
 from kb.sources.model import BATCH_BYTES
+from kb.store.hashes import hashes, key_hashes, sketch_of
 
 # The summary lists this many damaged records of a source, and counts the rest.
 _DAMAGE_LISTED = 10
-FEW_DOCUMENTS = 200
 # What --dedupe takes for one statement: the same cue in the same sentence of one source.
 WORDING = pl.struct("source", "text", "cue_start").hash().alias("wording")
 
@@ -26,18 +26,17 @@ class SourceReport:
     """What came of reading one source, or a part of it."""
 
     documents: int = 0
-    has_ids: bool = False
+    layout: Layout = Layout()
     notes: list[str] = field(default_factory=list)
     damaged: list[str] = field(default_factory=list)
     damaged_count: int = 0
     failure: str | None = None
-    # Of every document, with a statement or not, while they are few.
-    digests: list[int] = field(default_factory=list)
+    sketch: str | None = None
 
     def add(self, other: "SourceReport") -> None:
+        if not self.documents:
+            self.layout, self.sketch = other.layout, other.sketch
         self.documents += other.documents
-        self.digests = self.digests + other.digests if self.documents <= FEW_DOCUMENTS else []
-        self.has_ids |= other.has_ids
         self.notes = list(dict.fromkeys(self.notes + other.notes))
         self.damaged = (self.damaged + other.damaged)[:_DAMAGE_LISTED]
         self.damaged_count += other.damaged_count
@@ -62,12 +61,16 @@ def bundles(feeds: Iterable[Feed], readings: dict[int, SourceReport]) -> Iterato
     """Batches joined until they are worth a core's time. `readings` fills as they go."""
     frames: list[pl.DataFrame] = []
     members: list[tuple[int, str, int, int]] = []
+    in_crawl: list[bool] = []
     text_size = stored_size = 0
 
     def bundle() -> Bundle:
         name = hashlib.sha256(json.dumps(members).encode()).hexdigest()[:32]
-        sources = np.repeat([m[0] for m in members], [len(frame) for frame in frames])
-        documents = pl.concat(frames).with_columns(source=pl.Series(sources, dtype=pl.UInt32))
+        heights = [len(frame) for frame in frames]
+        documents = pl.concat(frames).with_columns(
+            source=np.repeat([member[0] for member in members], heights).astype(np.uint32),
+            in_crawl=np.repeat(in_crawl, heights),
+        )
         return Bundle(f"{name}.arrow", documents, stored_size)
 
     for source, key, batches in feeds:
@@ -75,39 +78,76 @@ def bundles(feeds: Iterable[Feed], readings: dict[int, SourceReport]) -> Iterato
         try:
             for number, batch in enumerate(batches()):
                 count, damaged = len(batch.documents), batch.damaged
-                read = SourceReport(count, batch.has_ids, batch.notes, damaged, len(damaged))
-                if count <= FEW_DOCUMENTS:
-                    read.digests = _digests(batch.documents["text"]).tolist()
+                read = SourceReport(count, batch.layout, batch.notes, damaged, len(damaged))
+                if not reading.documents and (count == 1 or count and batch.layout.is_prose):
+                    read.sketch = sketch_of(batch.documents["text"])
                 reading.add(read)
                 frames.append(batch.documents)
+                in_crawl.append(batch.layout.is_crawl)
                 members.append((source, key, number, count))
                 text_size += int(batch.documents["text"].estimated_size())
                 stored_size += batch.size
                 if text_size >= 1.5 * BATCH_BYTES:
                     yield bundle()
-                    frames, members, text_size, stored_size = [], [], 0, 0
+                    frames, members, in_crawl, text_size, stored_size = [], [], [], 0, 0
         except KbError as error:
             reading.failure = str(error)
     if frames:
         yield bundle()
 
 
-def _digests(texts: pl.Series) -> np.ndarray:
-    hashes = (hashlib.sha256(text).digest()[:8] for text in texts.cast(pl.Binary).to_list())
-    return np.frombuffer(b"".join(hashes), "<i8")
-
-
 def statements_of(documents: pl.DataFrame, extractor: Extractor) -> pl.DataFrame:
-    """The documents' statements, each with its document's other columns."""
+    """The documents' statements, each with its document's source and its place in that."""
+    statements = _extracted(documents, extractor)
+    own = documents.select("source", "name", first_line="line")[statements["document"]]
+    line = (pl.col("first_line") + pl.col("line")).cast(pl.String)
+    place = pl.coalesce("line " + line, "name")
+    return statements.hstack(own).with_columns(name=place).drop("first_line")
+
+
+def _extracted(documents: pl.DataFrame, extractor: Extractor) -> pl.DataFrame:
+    """Statements, with their lines counted in the file, where markup may stand between them."""
     statements = extractor.extract(documents["text"])
-    return statements.hstack(documents.drop("text")[statements["document"]])
+    if documents["line_offsets"].null_count() == len(documents):
+        return statements
+    offsets = [(listed or "").split() for listed in documents["line_offsets"]]
+    lines = [
+        int(offsets[document][line]) if offsets[document] else line
+        for document, line in statements.select("document", "line").rows()
+    ]
+    return statements.with_columns(line=pl.Series(lines, dtype=statements["line"].dtype))
+
+
+def documents_of(shard: str) -> str:
+    """The name of the frame of a shard's documents, to which its column `document` points."""
+    return f"{shard}.documents"
 
 
 def write_shard(bundle: Bundle, extractor: Extractor, work: WorkFolder) -> str:
-    if not work.holds_frame(bundle.name):
-        statements = statements_of(bundle.documents, extractor)
-        places, stored = np.unique(statements["document"].to_numpy(), return_inverse=True)
-        digests = _digests(bundle.documents["text"].gather(places))
-        shard = statements.with_columns(document=stored.astype(np.uint32), digest=digests[stored])
-        work.write_frame(bundle.name, shard)
+    if work.holds_frame(bundle.name) and work.holds_frame(documents_of(bundle.name)):
+        return bundle.name
+    statements = _extracted(bundle.documents, extractor)
+    stated = statements["document"].to_numpy()
+    is_remembered = ~bundle.documents["in_crawl"].to_numpy()
+    is_remembered[stated] = True
+    work.write_frame(documents_of(bundle.name), _hashed(bundle.documents.filter(is_remembered)))
+    shard = statements.with_columns(
+        document=(np.cumsum(is_remembered) - 1)[stated].astype(np.uint32),
+        source=bundle.documents["source"].gather(stated),
+    )
+    work.write_frame(bundle.name, shard)
     return bundle.name
+
+
+def _hashed(documents: pl.DataFrame) -> pl.DataFrame:
+    """What the table `holdings` stores of documents."""
+    return documents.select(
+        "source",
+        "name",
+        "kept",
+        "line",
+        digest=hashes(documents["text"]),
+        key=key_hashes(documents["key"]),
+        rest=hashes(documents["rest"]),
+        size=pl.col("text").str.len_bytes(),
+    )

@@ -4,7 +4,6 @@ import sqlite3
 from dataclasses import dataclass, field
 
 from kb.builder.shards import SourceReport
-from kb.builder.sharing import SourceRow
 from kb.errors import KbError
 
 
@@ -13,7 +12,14 @@ class Summary:
     """What was added, and what the file holds now."""
 
     sources: int = 0
+    # All that were read. Each is new, changed, or known as it is.
     documents: int = 0
+    new_documents: int = 0
+    changed_documents: int = 0
+    known_documents: int = 0
+    # Rows that have the text of an earlier row of their source. They all count.
+    repeated_documents: int = 0
+    # Those that count now, and did not before.
     statements: int = 0
     # In the whole file.
     events: int = 0
@@ -42,12 +48,6 @@ class Summary:
 
     def nothing_read(self) -> KbError:
         return KbError("\n".join((self.failures or self.damaged + self.notes)[:10]))
-
-    def count(self, added: list[SourceRow], notes: list[str]) -> None:
-        self.sources += len(added)
-        self.documents += sum(source.documents for source in added)
-        self.statements += sum(source.statements for source in added)
-        self.notes += notes
 
     def measure(self, db: sqlite3.Connection) -> None:
         (self.events,) = db.execute("SELECT count(*) FROM events").fetchone()

@@ -12,7 +12,7 @@ import polars as pl
 
 from kb.errors import KbError
 
-_FRAMES_HELD = 32
+_FRAMES_HELD = 64
 
 
 @dataclass(frozen=True)

@@ -104,8 +104,21 @@ def print_summary(summary: "Summary", db: Path, seconds: float, json: bool) -> N
         if summary.damaged_count:
             added += f" Skipped {counted(summary.damaged_count, 'damaged record')}."
         print(added if summary.sources else "Nothing new to add.")
+        if summary.sources:
+            print(_documents_line(summary))
         print_holdings(summary, db)
     raise typer.Exit(bool(summary.failures))
+
+
+def _documents_line(summary: "Summary") -> str:
+    line = (
+        f"Documents: {summary.new_documents:,} new, {summary.changed_documents:,} changed, "
+        f"{summary.known_documents:,} already there."
+    )
+    if repeated := summary.repeated_documents:
+        verb = "repeats" if repeated == 1 else "repeat"
+        line += f" {counted(repeated, 'row')} {verb} the text of another; each row counts."
+    return line
 
 
 def print_holdings(summary: "Summary", db: Path) -> None:

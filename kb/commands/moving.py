@@ -67,10 +67,10 @@ def merge(
     json: Json = False,
 ) -> None:
     """Add other knowledge bases to a file, or join them in a new one."""
-    from kb.builder import combining
+    from kb.builder import merging
 
     started = time.perf_counter()
-    summary = combining.merge(files, db or DEFAULT_DB, options.on_overlap)
+    summary = merging.merge(files, db or DEFAULT_DB, options.on_overlap)
     print_summary(summary, db or DEFAULT_DB, time.perf_counter() - started, json)
 
 
@@ -79,9 +79,9 @@ def import_counts(
     db: Db = None,
 ) -> None:
     """Make a new file from published counts, such as CausalNet's."""
-    from kb.builder import combining
+    from kb.builder import importing
 
-    print_holdings(combining.import_counts(file, db or DEFAULT_DB), db or DEFAULT_DB)
+    print_holdings(importing.import_counts(file, db or DEFAULT_DB), db or DEFAULT_DB)
 
 
 def remove(
@@ -89,10 +89,15 @@ def remove(
     db: Db = None,
 ) -> None:
     """Take a source out of a file, counts and text alike."""
-    from kb.builder import combining
+    from kb.builder import removing
 
-    removed = combining.remove(path_for_changing(db), source)
-    print(harmless(f"Removed {removed.name} and its {counted(removed.statements, 'statement')}."))
+    removed, still_held = removing.remove(path_for_changing(db), source)
+    if still_held:
+        held = counted(still_held, "document")
+        print(harmless(f"Removed {removed.name}. Other sources hold {held} of it, which stay."))
+    else:
+        statements = counted(removed.statements, "statement")
+        print(harmless(f"Removed {removed.name} and its {statements}."))
 
 
 def set_setting(

@@ -3,7 +3,7 @@
 from kb.sources.columns import find_column
 from kb.sources.finding import find_sources
 from kb.sources.formats import FORMATS
-from kb.sources.model import DOCUMENT_SCHEMA, Batch, Found, Part, ReadOptions, Source
+from kb.sources.model import DOCUMENT_SCHEMA, Batch, Found, Layout, Part, ReadOptions, Source
 from kb.sources.reading import open_text, read, read_table, split
 from kb.sources.stream import digest
 
@@ -12,6 +12,7 @@ __all__ = [
     "FORMATS",
     "Batch",
     "Found",
+    "Layout",
     "Part",
     "ReadOptions",
     "Source",

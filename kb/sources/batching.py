@@ -4,23 +4,53 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import polars as pl
 
-from kb.sources.model import BATCH_BYTES, Batch
+from kb.sources.model import BATCH_BYTES, DOCUMENT_SCHEMA, Batch, Layout
 from kb.sources.stream import unix_lines
 
 # A document's text and name, or a message about a damaged record.
 Item = tuple[str, str] | str
+_NULLS = {name: pl.Series(name, dtype=kind) for name, kind in DOCUMENT_SCHEMA.items()}
 
 
-def frame_of(documents: list[tuple[str, str]], kept: Sequence[str | None] = ()) -> pl.DataFrame:
+def frame_of(documents: list[tuple[str, str]], **more: Sequence[object]) -> pl.DataFrame:
+    """Documents from their texts and names. `more` gives other columns; the rest are null."""
     texts, names = zip(*documents, strict=True) if documents else ((), ())
-    columns = {"text": texts, "name": names, "kept": kept or [None] * len(texts)}
-    return pl.DataFrame([pl.Series(name, cells, pl.String) for name, cells in columns.items()])
+    given = {"text": texts, "name": names, **more}
+    return pl.DataFrame(
+        [
+            pl.Series(name, given[name], kind) if name in given else _NULLS[name].clear(len(texts))
+            for name, kind in DOCUMENT_SCHEMA.items()
+        ]
+    )
 
 
-def batched(items: Iterable[Item], has_ids: bool = False) -> Iterator[Batch]:
+def frame_of_lines(pieces: Iterable[tuple[int, str]], **more: Sequence[object]) -> pl.DataFrame:
+    """Documents from pieces of a text file, each with the line on which it starts."""
+    filled = [(line, text) for line, piece in pieces if (text := piece.strip())]
+    documents = [(text, f"line {line}") for line, text in filled]
+    return frame_of(documents, line=[line for line, _ in filled], **more)
+
+
+def with_null_columns(documents: pl.DataFrame) -> pl.DataFrame:
+    """Complete a frame that has some of the columns of documents."""
+    return pl.DataFrame(
+        [
+            documents[name] if name in documents else _NULLS[name].clear(len(documents))
+            for name in DOCUMENT_SCHEMA
+        ]
+    )
+
+
+def batched(items: Iterable[Item], layout: Layout) -> Iterator[Batch]:
+    """If the layout has a key, each document's name is its key."""
     documents: list[tuple[str, str]] = []
     damaged: list[str] = []
     size = 0
+
+    def batch() -> Batch:
+        keys = [name if layout.key_column else None for _, name in documents]
+        return Batch(frame_of(documents, key=keys), layout=layout, damaged=damaged)
+
     for item in items:
         if isinstance(item, str):
             damaged.append(item)
@@ -28,10 +58,10 @@ def batched(items: Iterable[Item], has_ids: bool = False) -> Iterator[Batch]:
             documents.append((text, item[1]))
             size += len(text)
         if size >= BATCH_BYTES:
-            yield Batch(frame_of(documents), has_ids=has_ids, damaged=damaged)
+            yield batch()
             documents, damaged, size = [], [], 0
     if documents or damaged:
-        yield Batch(frame_of(documents), has_ids=has_ids, damaged=damaged)
+        yield batch()
 
 
 def clean_text(text: str) -> str:

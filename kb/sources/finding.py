@@ -14,6 +14,7 @@ from urllib.parse import unquote, urlsplit
 from kb.errors import KbError, require
 from kb.sources.formats import FORMATS, Unsupported, check_format, format_by_name, format_of
 from kb.sources.model import Found, Part, ReadOptions, Source
+from kb.sources.own_output import is_own_output
 from kb.sources.stream import Stream, failing_as, is_url
 
 WILDCARD = re.compile(r"[*?[]")
@@ -29,7 +30,7 @@ def find_sources(paths: Sequence[str], options: ReadOptions, spool: Path) -> Fou
     """
     check_format(options.format)
     sources: dict[str, Source] = {}
-    unsupported: list[str] = []
+    everything = Found()
     for path in dict.fromkeys(map(os.fspath, paths)):
         located = locate(path, spool)
         if isinstance(located, Source):
@@ -37,23 +38,39 @@ def find_sources(paths: Sequence[str], options: ReadOptions, spool: Path) -> Fou
                 format_of(stream, options)
             sources.setdefault(located.location, located)
             continue
-        found = Found()
-        for source in located:
-            if _is_readable(source, options):
-                found.sources.append(source)
-            else:
-                found.unsupported.append(source.name)
-        if not found.sources:
-            others = f", only {', '.join(found.unsupported[:3])}" if found.unsupported else ""
-            raise KbError(
-                f"There is no file that kb can read in {_shown(path)}{others}"
-                f"{' and more' if len(found.unsupported) > 3 else ''}. "
-                f"It reads: {', '.join(FORMATS)}."
-            )
+        found = _sorted_out(located, options, path)
         for source in found.sources:
             sources.setdefault(source.location, source)
-        unsupported += found.unsupported
-    return Found(list(sources.values()), unsupported)
+        everything.unsupported += found.unsupported
+        everything.own_output += found.own_output
+        if not is_url(path) and (folder := _local(path)).is_dir():
+            everything.folders.append(_absolute(folder))
+    everything.sources = list(sources.values())
+    return everything
+
+
+def _sorted_out(files: list[Source], options: ReadOptions, path: str) -> Found:
+    """The files of one folder or glob."""
+    found = Found()
+    for source in files:
+        if not _is_readable(source, options):
+            found.unsupported.append(source.name)
+        elif is_own_output(source):
+            found.own_output.append(source.name)
+        else:
+            found.sources.append(source)
+    if not found.sources:
+        passed_over = found.unsupported + found.own_output
+        others = f", only {', '.join(passed_over[:3])}" if passed_over else ""
+        raise KbError(
+            f"There is no file that kb can read in {_shown(path)}{others}"
+            f"{' and more' if len(passed_over) > 3 else ''}. It reads: {', '.join(FORMATS)}."
+        )
+    return found
+
+
+def _local(path: str) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises on "~$lock.xlsx")
 
 
 def locate(path: str, spool: Path) -> Source | list[Source]:
@@ -64,7 +81,7 @@ def locate(path: str, spool: Path) -> Source | list[Source]:
         return _download(path, spool)
     if is_url(path):
         return _remote(path)
-    local = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises on "~$lock.xlsx")
+    local = _local(path)
     with failing_as(path):
         if path and local.is_dir():
             folder = _absolute(local)

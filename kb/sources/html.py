@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kb.errors import require
 from kb.sources.batching import batched
-from kb.sources.model import Batch, ReadOptions
+from kb.sources.model import Batch, Layout, ReadOptions
 from kb.sources.stream import Stream
 
 NOT_PROSE = (
@@ -22,7 +22,11 @@ BLOCK_END, LINE_END = "\ufdd0", "\ufdd1"
 
 
 def batches(stream: Stream, options: ReadOptions) -> Iterator[Batch]:
-    return batched([(prose(stream.whole_text()), "page")])
+    text = prose(stream.whole_text())
+    documents = [(text, "page")]
+    if options.paragraphs:
+        documents = [(block, f"paragraph {n}") for n, block in enumerate(text.split("\n\n"), 1)]
+    return batched(documents, Layout(is_prose=True))
 
 
 def prose(markup: str) -> str:

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import ParseError, XMLPullParser
 
 from kb.errors import KbError, require
 from kb.sources.batching import Item, batched
-from kb.sources.model import RECORD_BYTES, Batch, ReadOptions
+from kb.sources.model import RECORD_BYTES, Batch, Layout, ReadOptions
 from kb.sources.stream import Stream, too_long
 
 NOT_PROSE = re.compile(
@@ -25,7 +25,7 @@ OWN_LINE = "\ufdd0"
 
 
 def batches(stream: Stream, options: ReadOptions) -> Iterator[Batch]:
-    return batched(_documents(stream), has_ids=True)
+    return batched(_documents(stream), Layout(is_crawl=True, key_column="title"))
 
 
 def articles(stream: Stream) -> Iterator[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import polars as pl
 
@@ -13,9 +14,21 @@ RECORD_BYTES = 32 << 20
 # Columns are chosen from this many rows at the top of a table.
 SAMPLE_ROWS = 500
 
-# text: never null or blank. name: the document's own id, else where it stands ("row 12",
-# "line 340"). kept: a JSON object of the kept columns with text values, or null.
-DOCUMENT_SCHEMA = pl.Schema({"text": pl.String, "name": pl.String, "kept": pl.String})
+# A text, JSON or Parquet file of more stored bytes than this is a crawl, unless columns are kept.
+CRAWL_BYTES = 4 << 20
+
+DOCUMENT_SCHEMA = pl.Schema(
+    {
+        "text": pl.String,  # never null or blank
+        "name": pl.String,  # its own id, else where it stands: "row 12", "line 340"
+        "kept": pl.String,  # a JSON object of the kept columns, with text values
+        "key": pl.String,  # its own id
+        "rest": pl.String,  # in a table without a key, the row's other cells
+        "line": pl.Int64,  # in text and Markdown, the line of the file on which it starts
+        # Where markup was left out: for each line of the text, how far below `line` it stood.
+        "line_offsets": pl.String,
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -27,6 +40,8 @@ class ReadOptions:
     keep_columns: tuple[str, ...] = ()
     format: str | None = None
     encoding: str | None = None
+    # Whether prose of ordinary length is cut into paragraphs, as longer prose is.
+    paragraphs: bool = False
     # Matches the opening of a sentence that leans on the one before, where no text is cut.
     # The default matches nothing.
     link: str = r"[^\s\S]"
@@ -42,6 +57,11 @@ class Source:
     size: int
     # An absolute path or a URL, which may hold a credential: never store or show it.
     location: str = field(repr=False)
+
+    @property
+    def is_in_folder(self) -> bool:
+        """Whether it was found in a folder or by a glob, and not named by itself."""
+        return "/" in self.name
 
 
 @dataclass(frozen=True)
@@ -62,6 +82,23 @@ class Found:
 
     sources: list[Source] = field(default_factory=list)
     unsupported: list[str] = field(default_factory=list)
+    # The names of files that kb wrote, such as exports.
+    own_output: list[str] = field(default_factory=list)
+    # The local folders that were read whole.
+    folders: list[Path] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What kind of documents a source has."""
+
+    # One piece of writing, whose next edition takes its place, and not a list of reports.
+    is_prose: bool = False
+    # So large that its documents without a statement are not worth remembering.
+    is_crawl: bool = False
+    # What the documents' `key` and `rest` come from.
+    key_column: str | None = None
+    other_columns: tuple[str, ...] = ()
 
 
 @dataclass
@@ -71,8 +108,7 @@ class Batch:
     documents: pl.DataFrame
     # How many of the source's stored bytes this batch stands for, to show progress.
     size: int = 0
-    # Whether `name` holds the documents' own ids.
-    has_ids: bool = False
+    layout: Layout = Layout()
     # What the summary should say, such as which text column was chosen.
     notes: list[str] = field(default_factory=list)
     # One message for each skipped record, with its line.

@@ -18,7 +18,7 @@ from kb.sources.batching import frame_of
 from kb.sources.columns import matching_columns
 from kb.sources.finding import locate
 from kb.sources.formats import FORMATS, format_of
-from kb.sources.model import BATCH_BYTES, Batch, Part, ReadOptions, Source
+from kb.sources.model import BATCH_BYTES, CRAWL_BYTES, Batch, Part, ReadOptions, Source
 from kb.sources.stream import Stream, unix_lines
 
 
@@ -31,11 +31,13 @@ def read(part: Part | Source, options: ReadOptions) -> Iterator[Batch]:
     """Stream the documents. After a KbError, discard what the source has given."""
     part = part if isinstance(part, Part) else Part(part)
     with Stream(part, options.encoding) as stream:
-        reader = _reader(format_of(stream, options))
+        name = format_of(stream, options)
+        reader = _reader(name)
         if hasattr(reader, "tables"):
             named = [*options.text_columns, options.id_column or "id", *options.keep_columns]
             tables = reader.tables(stream, named if options.text_columns else ["text", *named])
-            batches = tabular.batches(tables, stream.name, options)
+            is_bulk = name in ("json", "jsonl", "parquet") and part.source.size > CRAWL_BYTES
+            batches = tabular.batches(tables, stream.name, options, is_bulk)
         else:
             batches = reader.batches(stream, options)
         reported = 0

@@ -6,13 +6,21 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from kb.sources.batching import clean_text, frame_of
-from kb.sources.columns import MissingColumn, find_column, find_text_column, matching_columns
+from kb.sources.batching import clean_text, frame_of, with_null_columns
+from kb.sources.columns import (
+    MissingColumn,
+    find_column,
+    find_text_column,
+    matching_columns,
+    name_key,
+)
+from kb.sources.keys import find_key_column, other_columns
 from kb.sources.model import (
     BATCH_BYTES,
     RECORD_BYTES,
     SMALL_BYTES,
     Batch,
+    Layout,
     ReadOptions,
     Rows,
     Table,
@@ -27,30 +35,41 @@ class Choice:
     texts: list[str]
     id: str | None
     kept: list[str]
+    others: list[str]
     notes: list[str]
 
 
-def batches(tables: Iterable[Table], name: str, options: ReadOptions) -> Iterator[Batch]:
-    """Documents from every table. A sheet without the columns is noted, unless all lack them."""
+def batches(
+    tables: Iterable[Table], name: str, options: ReadOptions, is_bulk: bool
+) -> Iterator[Batch]:
+    """Documents from every table. A sheet without the columns is noted, unless all lack them.
+
+    `is_bulk` says that the source is large, and in a format in which crawls come.
+    """
     passed_over: list[tuple[Table, MissingColumn]] = []
     any_read = False
     for table in tables:
         where = f"{name}, sheet '{table.sheet}'" if table.sheet else name
         try:
-            choice = _choose(table, options, where)
+            choice = _choose(table, options, where, is_bulk)
         except MissingColumn as error:
             passed_over.append((table, error))
             continue
         any_read = True
         notes = [f"{where}: {note}" for note in choice.notes]
-        columns = [*choice.texts, *filter(None, [choice.id]), *choice.kept]
+        columns = [*choice.texts, *filter(None, [choice.id]), *choice.kept, *choice.others]
+        layout = Layout(
+            is_crawl=is_bulk and not choice.kept,
+            key_column=choice.id and name_key(choice.id),
+            other_columns=tuple(map(name_key, choice.others)),
+        )
         for rows in table.rows(list(dict.fromkeys(columns))):
             if rows.cells.estimated_size() < SMALL_BYTES and len(rows.cells) < 100:
                 documents = _few_documents(rows, table, choice)
             else:
                 documents = _documents(rows, table, choice, where)
             damaged = rows.damaged + (rows.incomplete if len(choice.texts) == 1 else [])
-            yield Batch(documents, rows.size, bool(choice.id), notes, damaged)
+            yield Batch(documents, rows.size, layout, notes, damaged)
             notes = []
     for table, missing in passed_over:
         if not any_read:
@@ -59,7 +78,7 @@ def batches(tables: Iterable[Table], name: str, options: ReadOptions) -> Iterato
         yield Batch(frame_of([]), notes=[note])
 
 
-def _choose(table: Table, options: ReadOptions, where: str) -> Choice:
+def _choose(table: Table, options: ReadOptions, where: str, is_bulk: bool) -> Choice:
     columns, notes = table.sample.columns, []
     texts = [
         column
@@ -77,9 +96,16 @@ def _choose(table: Table, options: ReadOptions, where: str) -> Choice:
     if options.id_column:
         id_column: str | None = find_column(options.id_column, columns, where)
     else:
-        id_column = next(iter(matching_columns("id", columns)), None)
+        id_column = find_key_column(table.sample, texts)
+        if id_column and (table.unit == "row" or id_column.lower() != "id"):
+            notes.append(
+                f"rows told apart by column '{id_column}'".replace("column 'column", "'column")
+            )
+    others = [] if id_column or is_bulk else other_columns(table.sample, texts or columns)
     kept = [find_column(wanted, columns, where) for wanted in options.keep_columns]
-    return Choice(list(dict.fromkeys(texts or columns)), id_column, [*dict.fromkeys(kept)], notes)
+    return Choice(
+        list(dict.fromkeys(texts or columns)), id_column, [*dict.fromkeys(kept)], others, notes
+    )
 
 
 def in_batches(cells: pl.DataFrame, first_row: int, size: int = 0) -> Iterator[Rows]:
@@ -108,14 +134,20 @@ def _place(table: Table) -> str:
 
 def _few_documents(rows: Rows, table: Table, choice: Choice) -> pl.DataFrame:
     """The same as `_documents`, without the millisecond that its queries take to start."""
-    documents, kept = [], []
+    documents, kept, keys, rests = [], [], [], []
     for number, row in zip(rows.numbers.to_list(), rows.cells.rows(named=True), strict=True):
         cells = {name: clean_text(cell or "") or None for name, cell in row.items()}
         if text := "\n\n".join(filter(None, map(cells.get, choice.texts))):
-            documents.append((text, (choice.id and cells[choice.id]) or f"{_place(table)}{number}"))
+            keys.append(choice.id and cells[choice.id])
+            documents.append((text, keys[-1] or f"{_place(table)}{number}"))
+            rests.append(
+                "\t".join(cells[name] or "" for name in choice.others) if choice.others else None
+            )
             values = {name: cells[name] for name in choice.kept}
-            kept.append(json.dumps(values, ensure_ascii=False, separators=(",", ":")))
-    return frame_of(documents, kept if choice.kept else ())
+            kept.append(
+                json.dumps(values, ensure_ascii=False, separators=(",", ":")) if values else None
+            )
+    return frame_of(documents, kept=kept, key=keys, rest=rests)
 
 
 def _documents(rows: Rows, table: Table, choice: Choice, where: str) -> pl.DataFrame:
@@ -123,15 +155,19 @@ def _documents(rows: Rows, table: Table, choice: Choice, where: str) -> pl.DataF
         return pl.lit(clean(rows.cells.get_column(name))).alias(name)
 
     texts = list(map(cells, choice.texts))
-    name = pl.lit(_place(table)) + pl.lit(rows.numbers).cast(pl.String)
-    kept = pl.lit(None, pl.String)
+    place = pl.lit(_place(table)) + pl.lit(rows.numbers).cast(pl.String)
+    columns = {"text": texts[0], "name": place}
+    if texts[1:]:
+        columns["text"] = pl.concat_str(texts, separator="\n\n", ignore_nulls=True)
+    if choice.id:
+        key = cells(choice.id)
+        columns |= {"key": key, "name": key.fill_null(place)}
     if choice.kept:
-        kept = pl.struct(map(cells, choice.kept)).struct.json_encode()
-    documents = pl.select(
-        text=pl.concat_str(texts, separator="\n\n", ignore_nulls=True) if texts[1:] else texts[0],
-        name=cells(choice.id).fill_null(name) if choice.id else name,
-        kept=kept,
-    )
+        columns["kept"] = pl.struct(map(cells, choice.kept)).struct.json_encode()
+    if choice.others:
+        others = [cells(name).fill_null("") for name in choice.others]
+        columns["rest"] = pl.concat_str(others, separator="\t")
+    documents = with_null_columns(pl.select(value.alias(name) for name, value in columns.items()))
     sizes = documents["text"].str.len_bytes()
     if (sizes > RECORD_BYTES).any():
         raise too_long(f"{where}, {table.unit} {rows.numbers[sizes.arg_max() or 0]}")

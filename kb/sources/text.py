@@ -1,17 +1,20 @@
-"""Plain text: a document is a paragraph, or a line where the file has one report to a line."""
+"""Plain text: a document is the whole file, a paragraph of a long one, or a line of a list."""
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import polars as pl
 
-from kb.sources.batching import frame_of
-from kb.sources.model import SMALL_BYTES, Batch, ReadOptions
+from kb.sources.batching import frame_of_lines, with_null_columns
+from kb.sources.model import CRAWL_BYTES, SMALL_BYTES, Batch, Layout, ReadOptions
 from kb.sources.stream import Stream
 
-# A longer document is cut, in the second half of this many characters.
+# The most that is of ordinary length, some 50 pages. A longer paragraph or line is cut, in the
+# second half of this many characters.
 LONGEST = 1 << 17
+# In a folder, a file of so few lines is a note, though each line may be a sentence.
+MOST_LINES_OF_NOTE = 10
 NARROWEST_WRAP, WIDEST_WRAP = 30, 160
 
 # This much of a line tells whether it opens with a link.
@@ -64,24 +67,43 @@ def boundary(stream: Stream, options: ReadOptions) -> re.Pattern[bytes]:
 
 
 def batches(stream: Stream, options: ReadOptions) -> Iterator[Batch]:
-    by_line, link = has_line_documents(stream.head), options.link
+    part, blocks = stream.part, stream.blocks()
+    first = next(blocks)
+    is_ordinary = stream.at_end and not (part.start or part.stop) and len(first) <= LONGEST
+    by_line = has_line_documents(stream.head)
+    lines = stream.head.strip().count("\n") + 1
+    is_note = is_ordinary and lines <= (MOST_LINES_OF_NOTE if part.source.is_in_folder else 1)
+    layout = Layout(
+        is_prose=is_note or not by_line,
+        is_crawl=part.source.size > CRAWL_BYTES if by_line else not is_ordinary,
+    )
+    if is_ordinary and not by_line and not options.paragraphs:
+        yield Batch(frame_of_lines(_cut(1, first.decode(), options.link)), layout=layout)
+        return
+    for documents in _pieces(stream, chain([first], blocks), by_line, options.link):
+        yield Batch(documents, layout=layout)
+
+
+def _pieces(
+    stream: Stream, blocks: Iterator[bytes], by_line: bool, link: str
+) -> Iterator[pl.DataFrame]:
     line, rest = stream.part.first_line, b""
-    for block in stream.blocks():
+    for block in blocks:
         text = rest + block
         if stream.at_end:
-            yield Batch(_documents(text, line, by_line, link))
+            yield _documents(text, line, by_line, link)
             return
         # The next block may continue the last document.
         finished = re.match(f"(?s:.*){_before_document(by_line, link)}".encode(), text)
         end = finished.end() if finished else 0
         text, rest = text[:end], text[end:]
         if text:
-            yield Batch(_documents(text, line, by_line, link))
+            yield _documents(text, line, by_line, link)
             line += text.count(b"\n")
         if len(rest) > 2 * LONGEST:
             *pieces, (line, tail) = _cut(line, rest.decode(), link, margin=LONGEST)
             rest = tail.encode()
-            yield Batch(_frame(pieces))
+            yield frame_of_lines(pieces)
 
 
 def _documents(data: bytes, first_line: int, by_line: bool, link: str) -> pl.DataFrame:
@@ -95,7 +117,7 @@ def _documents(data: bytes, first_line: int, by_line: bool, link: str) -> pl.Dat
             piece = piece.replace("\r", "\n")
             pieces += _cut(first_line, piece, link)
             first_line += piece.count("\n") + len(separator)
-        return _frame(pieces)
+        return frame_of_lines(pieces)
 
     whole = pl.Series("text", [data]).cast(pl.String)
     if by_line:
@@ -109,25 +131,22 @@ def _documents(data: bytes, first_line: int, by_line: bool, link: str) -> pl.Dat
     ends = heights.cum_sum() + first_line
     if (texts.str.len_bytes() > LONGEST).any():
         starts = ends - heights
-        return _frame(
+        return frame_of_lines(
             [cut for piece in zip(starts, texts, strict=True) for cut in _cut(*piece, link)]
         )
     column = pl.col("text")
     below = column.str.strip_chars_start().str.count_matches("\n", literal=True) + len(separator)
-    return (
+    line = pl.col("end") - below
+    return with_null_columns(
         pl.LazyFrame({"text": texts, "end": ends})
         .select(
             text=column.str.strip_chars(),
-            name="line " + (pl.col("end") - below).cast(pl.String),
-            kept=pl.lit(None, pl.String),
+            name="line " + line.cast(pl.String),
+            line=line,
         )
         .filter(column != "")
         .collect()
     )
-
-
-def _frame(pieces: list[tuple[int, str]]) -> pl.DataFrame:
-    return frame_of([(text, f"line {line}") for line, piece in pieces if (text := piece.strip())])
 
 
 def _cut(line: int, text: str, link: str, margin: int = 0) -> Iterator[tuple[int, str]]:

@@ -8,14 +8,14 @@ from typing import Any
 from kb.errors import require
 from kb.sources.batching import Item, batched
 from kb.sources.html import prose
-from kb.sources.model import RECORD_BYTES, Batch, ReadOptions
+from kb.sources.model import RECORD_BYTES, Batch, Layout, ReadOptions
 from kb.sources.stream import Stream, as_utf8, cut_short, failing_as
 
 CHARSET = re.compile(r"charset=[\"']?([\w-]+)", re.IGNORECASE)
 
 
 def batches(stream: Stream, options: ReadOptions) -> Iterator[Batch]:
-    return batched(_documents(stream), has_ids=True)
+    return batched(_documents(stream), Layout(is_crawl=True, key_column="address"))
 
 
 def _documents(stream: Stream) -> Iterator[Item]:

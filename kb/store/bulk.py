@@ -12,22 +12,26 @@ import polars as pl
 # Many rows to a statement load about twice as fast as executemany.
 _ROWS_PER_STATEMENT = 250
 _ROWS_PER_SLICE = 50_000
+# Packing fewer rows than this costs more than it saves.
+_FEWEST_PACKED = 2_000
 
 
 def insert(db: sqlite3.Connection, table: str, rows: pl.DataFrame, suffix: str = "") -> None:
     """Insert a frame's rows. `suffix` may be an ON CONFLICT clause. Sorted keys load fastest."""
     head = f"INSERT INTO {table} ({', '.join(rows.columns)})"
     for part in rows.iter_slices(_ROWS_PER_SLICE):
-        if all(dtype.is_integer() for dtype in part.dtypes):
+        if all(column.dtype.is_integer() and not column.has_nulls() for column in part):
             _insert_integers(db, head, part, suffix)
-            continue
-        values = list(chain.from_iterable(zip(*(column.to_list() for column in part), strict=True)))
-        row, step = f"({','.join('?' * part.width)})", _ROWS_PER_STATEMENT * part.width
-        for start in range(0, len(values), step):
-            some = values[start : start + step]
-            db.execute(
-                f"{head} VALUES {','.join([row] * (len(some) // part.width))} {suffix}", some
-            )
+        else:
+            _insert_values(db, head, part, suffix)
+
+
+def _insert_values(db: sqlite3.Connection, head: str, rows: pl.DataFrame, suffix: str) -> None:
+    values = list(chain.from_iterable(zip(*(column.to_list() for column in rows), strict=True)))
+    row, step = f"({','.join('?' * rows.width)})", _ROWS_PER_STATEMENT * rows.width
+    for start in range(0, len(values), step):
+        some = values[start : start + step]
+        db.execute(f"{head} VALUES {','.join([row] * (len(some) // rows.width))} {suffix}", some)
 
 
 def _insert_integers(db: sqlite3.Connection, head: str, rows: pl.DataFrame, suffix: str) -> None:
@@ -39,8 +43,10 @@ def _insert_integers(db: sqlite3.Connection, head: str, rows: pl.DataFrame, suff
     lows = [int(column.min()) for column in columns]
     widths = [(int(c.max()) - low).bit_length() for c, low in zip(columns, lows, strict=True)]
     if sum(widths) > 63:
+        # Half of a sorted run spans half the range. Hashes span all of it, however few they are.
+        insert_half = _insert_integers if len(rows) > _FEWEST_PACKED else _insert_values
         for half in rows.iter_slices((len(rows) + 1) // 2):
-            _insert_integers(db, head, half, suffix)
+            insert_half(db, head, half, suffix)
         return
     packed, fields, shift = np.zeros(len(rows), np.int64), [], 0
     for column, low, width in zip(columns, lows, widths, strict=True):

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from kb.replacing import Replacement, replacing
 from kb.store.opening import connect, sqlite_uri
 from kb.store.schema import FORMAT_VERSION, create_schema, format_version, require_sqlite
+from kb.store.search_indexes import rebuild_search_indexes
 from kb.store.starter_cache import refuse_starter
 
 
@@ -48,6 +49,7 @@ class Draft(Replacement):
 
     def publish(self) -> None:
         if "db" in self.__dict__:
+            rebuild_search_indexes(self.db)
             self.db.commit()
             if self.holds_deleted_text:
                 self.copy = self.folder / "rewritten.db"

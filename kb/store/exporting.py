@@ -17,6 +17,7 @@ from kb.resources import bundled_lines
 from kb.store.bulk import frame, frames, index_dropped, insert
 from kb.store.draft import Draft, drafting, in_current_format
 from kb.store.event_table import refresh_word_forms
+from kb.store.hashes import text_hash
 from kb.store.opening import About, connect, sqlite_uri
 
 DATABASES = (".db", ".sqlite", ".sqlite3")
@@ -26,6 +27,29 @@ _COLUMNS = (
     | dict.fromkeys(("necessity", "sufficiency", "cs"), pl.Float64)
 )
 _SENT = "IN (SELECT id FROM temp.sent)"
+_EVIDENCE = (
+    *("aliases", "sources", "holdings", "documents"),
+    *("statements", "spare_statements", "statement_events"),
+)
+# Without a name, a date or a hash of the file or its path.
+_BARE_SOURCE = """
+id, 'source ' || id, '', '{}', documents, statements, counted_documents, counted_statements,
+0, extractor_version, 0, 0, NULL, NULL, NULL, NULL
+"""
+# The hash of an id could be found by trying them all, so it is hashed again, with the text's.
+_BARE_HOLDING = """
+source_id, place, document_id, digest, digest, NULL, hashed(digest, key, rest), size, statements,
+NULL, NULL, NULL
+"""
+_FROM_BARE_HOLDINGS = """
+INSERT INTO main.documents (id, source_id, version)
+SELECT d.id, d.source_id, h.version
+FROM main.holdings AS h JOIN old.documents AS d ON d.id = document_id AND d.source_id = h.source_id;
+UPDATE main.sources SET other_columns = 0, digest = printf('%016x', hashed(
+    (SELECT group_concat(rest) FROM main.holdings WHERE source_id = sources.id), documents
+));
+UPDATE main.sources SET name = 'source ' || substr(digest, 1, 8);
+"""
 
 
 def export(
@@ -97,30 +121,30 @@ def _write_database(source: Path, draft: Draft, about: About, text: bool, privat
     for table in ("settings", "totals", "vector_training"):
         copy(table)
     copy("mwp_lexicon", where="source != 'user'" if private else "true")
-    copy("events", where=f"id {_SENT}")
-    copy("event_vectors", where=f"event_id {_SENT}")
     with index_dropped(db, "pair_counts_by_effect"):
         pairs = copy(
             "pair_counts",
             "*" if text else "cause_id, effect_id, count, 0",
             f"count >= {about.min_count:d} AND +cause_id {_SENT} AND +effect_id {_SENT}",
         )
+    # An event's marginals give away its pairs, if those are few.
+    paired = "SELECT cause_id FROM main.pair_counts UNION SELECT effect_id FROM main.pair_counts"
+    copy("events", where=f"id {_SENT}" if text else f"id IN ({paired})")
+    copy("event_vectors", where="event_id IN (SELECT id FROM main.events)")
     copy(
         "frequent_pairs",
         where="(cause_id, effect_id) IN (SELECT cause_id, effect_id FROM main.pair_counts)",
     )
     if text:
-        for table in ("aliases", "sources", "documents", "statements", "statement_events"):
+        for table in _EVIDENCE:
             copy(table)
     else:
-        copy(
-            "sources",
-            "id, 'source ' || substr(digest, 1, 8), digest, '{}', documents, statements, "
-            "counted_documents, counted_statements, 0, extractor_version, 0, NULL",
-        )
+        copy("sources", _BARE_SOURCE)
         if about.min_count == 1 and not about.terms_removed:
             # It can still be merged, so it needs the hashes that keep a report from counting twice.
-            copy("documents", "id, source_id, NULL, digest, NULL, NULL")
+            db.create_function("hashed", -1, lambda *values: text_hash(repr(values)))
+            copy("holdings", _BARE_HOLDING)
+            db.executescript(_FROM_BARE_HOLDINGS)
     db.commit()
     db.execute("DETACH old")
     refresh_word_forms(db)

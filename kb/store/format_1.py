@@ -30,9 +30,9 @@ CREATE TEMP VIEW sources AS
 SELECT
     id, name, digest, options, documents, statements,
     documents AS counted_documents, statements AS counted_statements, 0 AS all_remembered,
-    (SELECT extractor_version FROM about) AS extractor_version, has_ids, all_digests
+    (SELECT extractor_version FROM about) AS extractor_version
 FROM main.sources;
-CREATE TEMP VIEW documents AS SELECT *, NULL AS line FROM main.documents;
+CREATE TEMP VIEW documents AS SELECT id, source_id, name, kept, NULL AS line FROM main.documents;
 CREATE TEMP VIEW statements AS
 SELECT *, 0 AS line, 0 AS implied, NULL AS cause_head, NULL AS effect_head FROM main.statements;
 CREATE TEMP TABLE aliases (alias, name, alias_events, name_events);

@@ -2,32 +2,66 @@
 
 import sqlite3
 
+import polars as pl
 from sqlite_utils import Database, Migrations
 
+from kb.store.bulk import frames, insert
+from kb.store.hashes import key_hashes
 from kb.store.schema import FORMAT_VERSION, definitions, format_version
+
+_OWN_IDS = """
+SELECT documents.id, documents.name FROM documents JOIN old_sources ON old_sources.id = source_id
+WHERE has_ids AND documents.name NOT GLOB 'row [1-9]*'
+"""
+# Format 1 knew only documents with a statement. Where it kept no evidence, it did not say how many
+# each had. A text is at least as long as its longest statement.
+_FILL_FORMAT_2 = """
+INSERT INTO holdings
+SELECT
+    source_id, d.id, d.id, version, version, key, NULL,
+    (SELECT coalesce(max(length(text)), 0) FROM statements WHERE document_id = d.id),
+    (SELECT max(count(*), 1) FROM statements WHERE document_id = d.id),
+    d.name, kept, NULL
+FROM documents AS d LEFT JOIN keys USING (id) ORDER BY 1, 2;
+
+INSERT INTO sources (
+    id, name, digest, options, documents, statements, counted_documents, counted_statements,
+    extractor_version, key_column, is_prose
+)
+SELECT
+    id, name, digest, options, documents, statements, documents, statements,
+    (SELECT extractor_version FROM about),
+    iif(has_ids, coalesce(json_extract(options, '$.id_column'), 'id'), NULL),
+    name LIKE '%.txt' OR name LIKE '%.md' OR name LIKE '%.markdown' OR name LIKE '%.htm%'
+FROM old_sources;
+
+DROP TABLE old_sources;
+DROP TABLE keys;
+"""
 
 
 def _to_format_2(db: Database) -> None:
     """Large tables only gain columns, which costs nothing, and spares indexes that users added."""
     create = definitions()
+    views = ("pair_probabilities", "pair_strengths", "causal_strength")
+    db.execute("PRAGMA legacy_alter_table = ON")  # a user's view may rest on those that go here
+    for view in views:
+        db.view(view).drop()
     for column in ("line", "implied"):
         db.execute(f"ALTER TABLE statements ADD COLUMN {column} INTEGER NOT NULL DEFAULT 0")
     for column in ("cause_head", "effect_head"):
         db.table("statements").add_column(column, str)
+    db.execute("ALTER TABLE documents RENAME COLUMN digest TO version")
     db.table("documents").add_column("line", int)
     db.execute("CREATE TEMP TABLE old_sources AS SELECT * FROM sources")
-    views = ("pair_probabilities", "pair_strengths", "causal_strength")
-    for view in views:
-        db.view(view).drop()
     db.table("sources").drop()
-    for name in ("sources", "aliases", "documents_by_kept", "statements_by_document", *views):
+    tables = ("sources", "holdings", "spare_statements", "aliases")
+    for name in (*tables, "documents_by_kept", "statements_by_document", *views):
         db.execute(create[name])
-    db.execute(
-        "INSERT INTO sources SELECT id, name, digest, options, documents, statements, documents, "
-        "statements, 0, (SELECT extractor_version FROM about), has_ids, all_digests "
-        "FROM old_sources"
-    )
-    db.execute("DROP TABLE old_sources")
+    db.execute("CREATE TEMP TABLE keys (id INTEGER PRIMARY KEY, key)")
+    for rows in frames(db.conn, _OWN_IDS, {"id": pl.Int64, "name": pl.String}):
+        insert(db.conn, "keys", rows.select("id", key=key_hashes(rows["name"])))
+    db.executescript(_FILL_FORMAT_2)
 
 
 # Each step, under the version that it leads to.

@@ -1,0 +1,184 @@
+"""Which rows of two sources are the same documents.
+
+An id alone proves nothing, since two sites both number their reports from 1. Nor does a short text,
+since many reports have the same. So each is believed only where the other rows bear it out.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+from kb.builder.pairing import Pairing, Row, once_each
+from kb.builder.source_rows import SourceRow
+from kb.store.hashes import are_alike
+
+# Two reports do not have the same text of this many bytes by chance.
+LONG_TEXT = 100
+# So many short texts in a row, or among few, are not the same by chance either.
+BEYOND_CHANCE = 3
+# So many distinct texts outweigh other cells that all differ, such as the date of the export.
+OUTWEIGHS_CELLS = 5
+
+
+@dataclass
+class Side:
+    source: SourceRow
+    # In order. Of a large crawl, only those whose text some other source has.
+    rows: list[Row]
+    # How many rows it has in all.
+    size: int
+
+    @cached_property
+    def keys(self) -> Counter[int]:
+        return Counter(row.key for row in self.rows if row.key is not None)
+
+    @cached_property
+    def texts(self) -> Counter[int]:
+        return Counter(row.digest for row in self.rows)
+
+
+def _convincing(agreeing: int, compared: int) -> bool:
+    """Half will do; so will a fifth, if they are beyond chance."""
+    is_most = agreeing > 0 and 2 * agreeing >= compared
+    return is_most or (agreeing >= BEYOND_CHANCE and 5 * agreeing >= compared)
+
+
+def is_rewritten(old: SourceRow, new: SourceRow) -> bool:
+    """Whether the new source is the old one's file, edited as a whole."""
+    if not new.has_path_of(old):
+        return False
+    if old.is_prose and new.is_prose:
+        return old.is_in_folder or new.is_in_folder or are_alike(old.sketch, new.sketch)
+    return False
+
+
+class Comparison:
+    def __init__(self, old: Side, new: Side, pairing: Pairing) -> None:
+        self.old, self.new, self.pairing = old, new, pairing
+        self.same_path = new.source.has_path_of(old.source)
+        self.smaller = min(old.size, new.size)
+        # The rows whose text stands once in each source. Stock sentences are not among them.
+        self.twins = self._twins(lambda row: row.digest)
+        self.shared_keys = (old.keys & new.keys).total()
+
+    def pair(self) -> None:
+        """Add the rows that are the same documents to the pairing."""
+        old, new = self.old.source, self.new.source
+        if old.digest == new.digest or is_rewritten(old, new):
+            self._pair_by_keys()
+            self._pair_by(lambda row: row.digest)
+            self._pair_by(lambda row: "in order")
+        elif not self._have_like_keys() or self._are_renumbered():
+            self._pair_by_texts()
+        elif self._keys_agree():
+            self._pair_by_keys()
+
+    def doubt(self) -> str | None:
+        """What the sources have in common, if no row was paired for all that."""
+        if self.same_path:
+            return "the path"
+        has_many = _convincing(len(self.twins), self.smaller) and len(self.twins) >= BEYOND_CHANCE
+        if has_many or any(row.size >= LONG_TEXT for row, _ in self.twins):
+            return f"{len(self.twins):,} of the texts, under other ids,"
+        return f"{self.shared_keys:,} of the ids, with other texts," if self.shared_keys else None
+
+    def _twins(self, mark: Callable[[Row], Hashable]) -> list[tuple[Row, Row]]:
+        olds, news = once_each(self.old.rows, mark), once_each(self.new.rows, mark)
+        return [(olds[found], row) for found, row in news.items() if found in olds]
+
+    def _shared(self, mark: Callable[[Row], Hashable]) -> int:
+        return (Counter(map(mark, self.old.rows)) & Counter(map(mark, self.new.rows))).total()
+
+    def _pair_by(self, mark: Callable[[Row], Hashable]) -> None:
+        self.pairing.pair_by(self.old.rows, self.new.rows, mark)
+
+    def _have_like_keys(self) -> bool:
+        same_column = self.old.source.key_column == self.new.source.key_column
+        return bool(self.old.keys and self.new.keys and (same_column or self.shared_keys))
+
+    def _are_renumbered(self) -> bool:
+        """Whether the texts have moved to other ids, as they do if those are only row numbers."""
+        moved = [(old, new) for old, new in self.twins if old.key != new.key]
+        if _convincing(sum(old.size >= LONG_TEXT for old, _ in moved), self.smaller):
+            return True
+        displaced = [(o, n) for o, n in moved if o.key in self.new.keys or n.key in self.old.keys]
+        differing = self.shared_keys - self._agreeing
+        shifts = Counter(new.place - old.place for old, new in displaced)
+        has_shifted = max(shifts.values(), default=0) >= BEYOND_CHANCE
+        return has_shifted or (len(displaced) > 1 and 2 * len(displaced) >= differing)
+
+    @cached_property
+    def _agreeing(self) -> int:
+        """How many rows have both the id and the text of a row of the other source."""
+        olds, news = (
+            Counter((row.key, row.digest) for row in side.rows if row.key is not None)
+            for side in (self.old, self.new)
+        )
+        return (olds & news).total()
+
+    def _keys_agree(self) -> bool:
+        """Whether the same id means the same report in both."""
+        old, new = self.old.source, self.new.source
+        if self.same_path and old.columns("text") != new.columns("text"):
+            return True
+        if self.same_path and old.documents == 1 and are_alike(old.sketch, new.sketch):
+            return True
+        differing = self.shared_keys - self._agreeing
+        telling = sum(old.key == new.key for old, new in self.twins)
+        if self.same_path and telling and 3 * telling >= differing:
+            return True
+        if telling:
+            return _convincing(telling, telling + differing) or self._agreeing >= 4 * differing
+        # Only stock sentences agree. Kept values, such as the site, may tell two tables apart.
+        values_agree = self._shared(lambda row: (row.key, row.digest, self._cells(row))) > 0
+        return self._agreeing >= max(4 * differing, 1) and (values_agree or self.same_path)
+
+    def _pair_by_keys(self) -> None:
+        self._pair_by(lambda row: (row.key, row.digest))
+        # Under an id with more rows than before, or fewer, another text is another row.
+        old, new = self.old.keys, self.new.keys
+        self._pair_by(lambda row: row.key if row.key and old[row.key] == new[row.key] else None)
+
+    @cached_property
+    def _cells(self) -> Callable[[Row], Hashable]:
+        """What both sources know of a row beside its id and text."""
+        old, new = self.old.source, self.new.source
+        if old.other_columns is not None and old.other_columns == new.other_columns:
+            return lambda row: row.rest
+        has_kept = self.old.rows[0].kept and self.new.rows[0].kept
+        if has_kept and old.columns("keep") == new.columns("keep"):
+            return lambda row: row.kept
+        return lambda row: None
+
+    def _pair_by_texts(self) -> None:
+        def whole(row: Row) -> Hashable:
+            return row.digest, self._cells(row)
+
+        shared, whole_twins = self._shared(whole), len(self._twins(whole))
+        has_every_text = self.old.texts <= self.new.texts and bool(self.twins)
+        have_cells_changed = (self.same_path and has_every_text) or (
+            len(self.twins) >= max(OUTWEIGHS_CELLS, self.smaller / 2, 2 * whole_twins)
+        )
+        overlap = (
+            shared == self.smaller
+            or (whole_twins > 1 and _convincing(whole_twins, self.smaller))
+            or (self.same_path and 2 * shared >= self.smaller)
+            or have_cells_changed
+        )
+        # Other cells that no two rows share, such as a time, are as good as a key.
+        cells_are_keys = all(
+            len(set(map(self._cells, side.rows))) > max(0.9 * side.size, OUTWEIGHS_CELLS)
+            for side in (self.old, self.new)
+        )
+        if overlap or cells_are_keys:
+            self._pair_by(whole)
+        any_length = have_cells_changed or (overlap and has_every_text)
+        telling = {row.digest for row, _ in self.twins if any_length or row.size >= LONG_TEXT}
+        self._pair_by(lambda row: row.digest if row.digest in telling else None)
+        if overlap and cells_are_keys:
+            self._pair_by(self._cells)
+        if overlap and len(self.old.rows) == self.old.size:
+            # A row that has lost its text was edited only if few have. Else the window has moved.
+            most_edited = self.old.size // 2 if self.same_path else max(self.old.size // 5, 1)
+            self.pairing.pair_edits(self.old.rows, self.new.rows, most_edited)

@@ -1,0 +1,163 @@
+"""Finding the new sources' documents among those that the file holds, and their old editions."""
+
+import sqlite3
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
+
+from kb.builder.comparing import Comparison, Side, is_rewritten
+from kb.builder.pairing import Pairing, Row
+from kb.builder.source_rows import SourceRow, stored_sources
+
+# Thousands of sources may have one sentence in common. It leads to only this many, the latest.
+LATEST_HOLDERS = 10
+# A crawl with more stored documents is compared whole only if it shares most of them.
+LARGE_CRAWL = 10_000
+
+
+@dataclass
+class Matches:
+    # For the id that a new row came with, the id of the document that it is.
+    documents: dict[int, int] = field(default_factory=dict)
+    # The sources that are to go, by id, each with the source that succeeds it.
+    successors: dict[int, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+class Matcher:
+    """The new sources and their holdings are in the file, each row with a document id of its own.
+
+    With `matched_already`, they come from one other file, and are not compared with each other.
+    """
+
+    def __init__(
+        self, db: sqlite3.Connection, new: list[SourceRow], replace: bool, matched_already: bool
+    ) -> None:
+        self.db, self.new, self.replace = db, new, replace
+        self.matched_already, self.first = matched_already, new[0].id
+        self.sources = {source.id: source for source in stored_sources(db)}
+        self.matches = Matches()
+        self._shared_rows = Counter[int]()
+        self._side = lru_cache(LATEST_HOLDERS + 1)(self._read_side)
+
+    def run(self) -> Matches:
+        if self.first == min(self.sources) and (self.matched_already or len(self.new) == 1):
+            return self.matches
+        candidates, pairing = self._sharing_texts(), Pairing()
+        for source_id, namesakes in self._namesakes().items():
+            candidates[source_id] |= namesakes
+        for source in self.new:
+            olds = [self.sources[n] for n in candidates[source.id] if self._may_compare(n, source)]
+            if olds:
+                pairing = pairing if self.matched_already else Pairing()
+                self._match(source, olds, pairing)
+                self.matches.documents |= pairing.found
+        self.db.execute("DROP TABLE shared_texts")
+        return self.matches
+
+    def _may_compare(self, old_id: int, new: SourceRow) -> bool:
+        return old_id < (self.first if self.matched_already else new.id)
+
+    def _sharing_texts(self) -> dict[int, set[int]]:
+        """For each new source, the earlier ones that have one of its texts."""
+        self.db.execute("CREATE TEMP TABLE shared_texts (digest INTEGER PRIMARY KEY)")
+        self.db.execute(
+            "INSERT INTO shared_texts SELECT digest FROM holdings "
+            "WHERE digest IN (SELECT digest FROM holdings WHERE source_id >= ?) "
+            "GROUP BY digest HAVING min(source_id) < max(source_id)",
+            [self.first],
+        )
+        rows = self.db.execute(
+            "SELECT DISTINCT digest, source_id, key FROM holdings "
+            "WHERE digest IN shared_texts ORDER BY digest, source_id"
+        )
+        sharing: dict[int, set[int]] = defaultdict(set)
+        for _, holdings in groupby(rows, itemgetter(0)):
+            # The holders of the text, and those of the text under each key.
+            holders: dict[Hashable, deque[int]] = defaultdict(lambda: deque(maxlen=LATEST_HOLDERS))
+            for _, source_id, key in holdings:
+                self._shared_rows[source_id] += 1
+                for latest in (holders["any key"], holders[key]):
+                    if source_id >= self.first:
+                        sharing[source_id].update(latest)
+                    is_comparable = source_id < self.first or not self.matched_already
+                    if is_comparable and source_id not in latest:
+                        latest.append(source_id)
+        return sharing
+
+    def _namesakes(self) -> dict[int, set[int]]:
+        """For each new source, the stored ones with its bytes, its path or its name."""
+        stored: dict[Hashable, set[int]] = defaultdict(set)
+        for source in self.sources.values():
+            for mark in {source.digest, source.location, source.name} - {None}:
+                if source.id < self.first:
+                    stored[mark].add(source.id)
+        return {s.id: stored[s.digest] | stored[s.location] | stored[s.name] for s in self.new}
+
+    def _read_side(self, source_id: int) -> Side:
+        source = self.sources[source_id]
+        holdings = f"FROM holdings WHERE source_id = {source_id:d}"
+        (size,) = self.db.execute(f"SELECT count(*) {holdings}").fetchone()
+        shares_little = size > max(LARGE_CRAWL, 2 * self._shared_rows[source_id])
+        if shares_little and not source.all_remembered:
+            holdings += " AND digest IN shared_texts"
+        rows = self.db.execute(f"SELECT {', '.join(Row._fields)} {holdings} ORDER BY place")
+        return Side(source, list(map(Row._make, rows)), size)
+
+    def _settled_side(self, source_id: int) -> Side:
+        """A source's rows with the ids of the documents that they were found to be."""
+        side, found = self._side(source_id), self.matches.documents
+        if source_id < self.first:
+            return side
+        rows = [r._replace(document_id=found.get(r.document_id, r.document_id)) for r in side.rows]
+        return Side(side.source, rows, side.size)
+
+    def _match(self, source: SourceRow, olds: list[SourceRow], pairing: Pairing) -> None:
+        new, doubts, paired_before = self._side(source.id), [], len(pairing.found)
+        # What is read anew comes last: a row belongs first with the sources that stay.
+        olds.sort(key=lambda old: (old.digest != source.digest, old.recency), reverse=True)
+        for old_source in olds:
+            old = self._settled_side(old_source.id)
+            has_free_rows = any(row.document_id not in pairing.found for row in new.rows)
+            if has_free_rows and any(row.document_id not in pairing.taken for row in old.rows):
+                comparison = Comparison(old, new, pairing)
+                comparison.pair()
+                doubts.append((old_source, comparison.doubt()))
+            shared = sum(row.document_id in pairing.taken for row in old.rows)
+            if self._is_succeeded(old, source, shared):
+                self.matches.successors[old_source.id] = source.id
+                if self.replace:
+                    self.matches.notes.append(
+                        f"{source.name} replaces the stored {old_source.name}."
+                    )
+        if len(pairing.found) == paired_before:
+            self._note_doubt(source, doubts)
+
+    def _is_succeeded(self, old: Side, new: SourceRow, shared: int) -> bool:
+        """Whether an old source is an edition of the new one that is no longer needed."""
+        stored = old.source
+        if stored.id >= self.first:
+            return False
+        if stored.digest == new.digest:
+            return new.has_path_of(stored) or not stored.has_all_of(new)
+        same_name = stored.file_name == new.file_name
+        if self.replace and (new.has_path_of(stored) or (same_name and shared > 0)):
+            return True
+        is_newer = new.recency > stored.recency
+        if is_rewritten(stored, new):
+            return is_newer or not self.matched_already
+        may_have_path = new.has_path_of(stored) or (same_name and stored.location is None)
+        return may_have_path and is_newer and shared == old.size > 0
+
+    def _note_doubt(self, source: SourceRow, doubts: list[tuple[SourceRow, str | None]]) -> None:
+        for old, doubt in doubts:
+            doubt = doubt or ("the name" if old.name == source.name else None)
+            if doubt and old.id not in self.matches.successors:
+                self.matches.notes.append(
+                    f"{source.name} has {doubt} of the stored {old.name}, but was taken for other "
+                    f"reports, so both count. If it corrects that one, run: kb remove {old.id}"
+                )
+                return
