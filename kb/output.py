@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from kb.errors import KbError
+from kb.phrasing import FORMULA, PLAIN_NUMBER
 from kb.replacing import Replacement, replacing
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
@@ -15,8 +16,7 @@ def spreadsheet_safe(table: pl.DataFrame) -> pl.DataFrame:
     """An apostrophe before each cell or header that a spreadsheet would run. Numbers stay."""
 
     def defused(text: pl.Expr) -> pl.Expr:
-        formula = text.str.contains(r"^(\s*[=+\-@]|[\t\r])")
-        number = text.str.contains(r"^[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?$")
+        formula, number = text.str.contains(FORMULA), text.str.contains(PLAIN_NUMBER)
         return pl.when(formula & ~number).then("'" + text).otherwise(text)
 
     texts = [name for name, dtype in table.schema.items() if dtype == pl.String]
@@ -70,8 +70,13 @@ def as_lines(batches: Iterable[pl.DataFrame], suffix: str) -> Iterator[str]:
             yield safe.write_csv(include_header=not number, separator=separator)
 
 
-def write_table(batches: Iterable[pl.DataFrame], path: Path, overwrite: bool = False) -> int:
-    """Write as the suffix says, and count the rows. The file appears only when whole."""
+def write_table(
+    batches: Iterable[pl.DataFrame], path: Path, overwrite: bool = False, origin: Path | None = None
+) -> int:
+    """Write as the suffix says, and count the rows. The file appears only when whole.
+
+    It is no less private than the file `origin`.
+    """
     check_output(path, overwrite)
     sizes: list[int] = []
 
@@ -81,6 +86,7 @@ def write_table(batches: Iterable[pl.DataFrame], path: Path, overwrite: bool = F
 
     batches = map(measured, batches)
     with replacing(path, Replacement) as new:
+        new.origins = [origin] if origin else []
         with new.copy.open("wb") as file:
             if path.suffix.lower() == ".parquet":
                 pieces = []

@@ -49,10 +49,11 @@ def test_a_source_is_skipped_under_any_name(cli, tmp_path):
     (tmp_path / "packed.jsonl.gz").write_bytes(gzip.compress(first.read_bytes()))
     cli("build", "a.jsonl")
     before = (tmp_path / "kb.db").read_bytes()
-    for name in ("a.jsonl", "copy.jsonl", "packed.jsonl.gz"):
+    for name in ("a.jsonl", "copy.jsonl"):
         code, out, err = cli("build", name)
         assert code == 0 and "Nothing new" in out and f"Skipped {name}" in err
     assert (tmp_path / "kb.db").read_bytes() == before
+    assert "0 new, 0 changed, 20 already there" in cli("build", "packed.jsonl.gz")[1]
 
 
 @pytest.mark.parametrize(
@@ -65,29 +66,21 @@ def test_a_source_is_skipped_under_any_name(cli, tmp_path):
         [["build", "may.jsonl", "--db", "may.db"], ["merge", "june.db", "may.db", "june.db"]],
     ],
 )
-def test_a_longer_export_supersedes_the_shorter(cli, tmp_path, commands):
+def test_a_longer_export_counts_no_row_twice(cli, tmp_path, commands):
     write_lines(tmp_path / "may.jsonl", reports(20))
     kb.build(write_lines(tmp_path / "june.jsonl", reports(35)), "june.db")
     assert [cli(*command)[0] for command in commands] == [0] * len(commands)
     assert counts("kb.db") == counts("june.db")
-    assert rows("kb.db", "SELECT name FROM sources") == [("june.jsonl",)]
 
 
-def test_the_same_name_with_a_partial_overlap_needs_a_choice(cli, tmp_path):
+def test_two_sources_of_one_name_are_removed_by_number(cli, tmp_path):
     texts = reports(30)
     kb.build(write_lines(tmp_path / "log.jsonl", texts[:20]), "kb.db")
-    shutil.copy("kb.db", "both.db")
     before = counts("kb.db")
-    kb.build(write_lines(tmp_path / "log.jsonl", texts[10:]), "new.db")
-    code, _, err = cli("build", "log.jsonl")
-    assert code == 1 and "--replace" in err and "--keep-both" in err and counts("kb.db") == before
-
-    cli("build", "log.jsonl", "--replace")
-    assert counts("kb.db") == counts("new.db")
-    cli("build", "log.jsonl", "--keep-both", "--db", "both.db")
-    kb.build(texts[:20] + texts[10:], "expected.db")
-    assert counts("both.db") == counts("expected.db")
-    assert "2 sources are called" in cli("remove", "log.jsonl", "--db", "both.db")[2]
+    kb.build(write_lines(tmp_path / "log.jsonl", texts[10:]), "kb.db")
+    assert "2 sources are called" in cli("remove", "log.jsonl")[2]
+    assert "Other sources hold 10 documents" in cli("remove", "2")[1]
+    assert counts("kb.db") == before
 
 
 def test_the_same_name_with_no_overlap_adds(tmp_path):
@@ -188,9 +181,10 @@ def test_the_same_bytes_read_another_way_never_count_twice_unasked(cli, tmp_path
     (tmp_path / "a.csv").write_text("id,case,a,b\n1,X,Rain caused floods.,Ice caused falls.\n")
     cli("build", "a.csv", "--text-column", "a")
     cli("build", "a.csv", "--text-column", "a", "--id-column", "case")
-    assert "--replace" in cli("build", "a.csv", "--text-column", "a", "--text-column", "b")[2]
-    cli("build", "a.csv", "--text-column", "b")
+    cli("build", "a.csv", "--text-column", "a", "--text-column", "b")
     assert rows("kb.db", "SELECT count FROM pair_counts") == [(1,), (1,)]
+    cli("build", "a.csv", "--text-column", "b")
+    assert rows("kb.db", "SELECT cause, count FROM causal_strength") == [("ice", 1)]
 
 
 def test_copies_without_text_do_not_count_a_report_twice(cli):
@@ -225,7 +219,7 @@ def test_short_reports_with_one_sentence_in_common_all_count(tmp_path):
     (tmp_path / "longer.txt").write_text("Report 0.\n\nRust caused a leak.\n\nIce caused a fall.")
     kb.build(tmp_path, tmp_path / "kb.db")
     found = rows(tmp_path / "kb.db", "SELECT cause, count FROM causal_strength ORDER BY 1")
-    assert found == [("frost", 3), ("ice", 1), ("rust", 6)]
+    assert found == [("frost", 3), ("ice", 1), ("rust", 7)]
 
 
 @pytest.mark.parametrize("header", ["id,text", "site,text"])

@@ -17,7 +17,7 @@ RECORDS = [{"id": n, "text": text} for n, text in enumerate(REPORTS)]
 def test_text_and_id_are_the_defaults_in_any_case(tmp_path):
     path = write(tmp_path / "a.jsonl", '{"ID": 7, "Text": "One."}\n\n{"text": "Two."}\n')
     assert documents(path) == [("7", "One."), ("line 3", "Two.")]
-    assert batches(path)[0].has_ids
+    assert batches(path)[0].layout.key_column == "id"
 
 
 def test_nested_fields_are_found_and_kept(tmp_path):

@@ -47,8 +47,9 @@ def batches(path, part_size=None, **options):
 
 
 def documents(path, part_size=None, **options):
-    found = batches(path, part_size, **options)
-    return [(name, text) for batch in found for text, name, _ in batch.documents.rows()]
+    """By paragraph, so that a short text shows where a long one would be cut."""
+    found = batches(path, part_size, **{"paragraphs": path.suffix != ".html"} | options)
+    return [(name, text) for batch in found for text, name, *_ in batch.documents.rows()]
 
 
 def texts(path, **options):

@@ -59,7 +59,7 @@ def test_counts_do_not_depend_on_jobs_files_or_batches(tmp_path_factory, seed, c
             (folder / "parts" / f"{start}.txt").write_text("\n\n".join(texts[start:end]))
         patch.setattr(shards, "BATCH_BYTES", 1000)
         patch.setattr(counting, "ROWS_PER_TASK", 150)
-        kb.build(folder / "parts", folder / "cut.db", jobs=jobs)
+        kb.build(folder / "parts", folder / "cut.db", jobs=jobs, paragraphs=True)
     assert counts(folder / "cut.db") == counts(folder / "whole.db")
 
 

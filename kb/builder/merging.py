@@ -45,6 +45,7 @@ def merge(paths: Sequence[Path], into: Path, on_overlap: OnOverlap = "refuse") -
                 with local_loader(draft) as loader:
                     _merge_one(loader, other, path.name, on_overlap, summary)
         summary.measure(draft.db)
+        draft.origins = list(paths) if draft.is_new else []
         if summary.sources or draft.is_new:
             draft.publish()
     return summary

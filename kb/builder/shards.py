@@ -97,9 +97,11 @@ def bundles(feeds: Iterable[Feed], readings: dict[int, SourceReport]) -> Iterato
 
 
 def statements_of(documents: pl.DataFrame, extractor: Extractor) -> pl.DataFrame:
-    """The documents' statements, each with its document's source and its place in that."""
+    """Statements, each with its document's other columns. `name` says where it stands."""
     statements = _extracted(documents, extractor)
-    own = documents.select("source", "name", first_line="line")[statements["document"]]
+    own = documents.drop("text", "line_offsets").rename({"line": "first_line"})[
+        statements["document"]
+    ]
     line = (pl.col("first_line") + pl.col("line")).cast(pl.String)
     place = pl.coalesce("line " + line, "name")
     return statements.hstack(own).with_columns(name=place).drop("first_line")

@@ -85,21 +85,23 @@ class _Update:
         settlement, outcome = self.settlement, Outcome()
         settlement.touch(self.matches.documents, leaving, self.arrival.is_merged)
         touched = frame(self.db, "SELECT id FROM touched", {"id": pl.Int64})["id"]
-        shares, has_subtracted = self.arrival.shares, False
+        shares, subtracted = self.arrival.shares, list[Share]()
         if len(touched):
-            shares, has_subtracted = self._settle(touched, outcome)
+            shares, subtracted = self._settle(touched, outcome)
         else:
             self.db.execute("DELETE FROM sources WHERE id IN leaving_sources")
         settlement.close()
         self.loader.count(shares, self.arrival.max_evidence)
-        if has_subtracted:
+        if subtracted:
             self.loader.drop_unused_events()
+            texts = (share.read(self.loader.work, ["text"])["text"] for share in subtracted)
+            forget_in_search_indexes(self.db, texts)
         self.loader.draft.holds_deleted_text |= bool(leaving)
         outcome.statements = sum(share.size for share in shares)
         return outcome
 
-    def _settle(self, touched: pl.Series, outcome: Outcome) -> tuple[list[Share], bool]:
-        """What is left to count, and whether anything was subtracted.
+    def _settle(self, touched: pl.Series, outcome: Outcome) -> tuple[list[Share], list[Share]]:
+        """What is left to count, and what was subtracted.
 
         Every version of a touched document becomes spare, and then the newest is taken back.
         """
@@ -121,7 +123,6 @@ class _Update:
         still_held = self._still_held().implode()
         for share in subtracted:
             rows = share.read(loader.work)
-            forget_in_search_indexes(db, rows["text"])
             insert_spare(db, rows.filter(pl.col("document").is_in(still_held)))
         shares += loader.shares_of(spare_statements(db, _ENTERING))
         outcome.changed = settlement.changed_documents()
@@ -132,7 +133,7 @@ class _Update:
         ]
         settlement.apply()
         db.execute("DROP TABLE IF EXISTS temp.spare_statements")
-        return shares, bool(subtracted)
+        return shares, subtracted
 
     def _still_held(self) -> pl.Series:
         return frame(self.db, "SELECT id FROM leaving JOIN newest USING (id)", {"id": pl.Int64})[

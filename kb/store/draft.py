@@ -1,6 +1,5 @@
 """Changing a knowledge base, on a copy that replaces it when complete."""
 
-import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
@@ -8,7 +7,9 @@ from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from kb.errors import KbError
 from kb.replacing import Replacement, replacing
+from kb.store.live_file import Snapshot, free_for_renaming, write_through_sqlite
 from kb.store.opening import connect, sqlite_uri
 from kb.store.schema import FORMAT_VERSION, create_schema, format_version, require_sqlite
 from kb.store.search_indexes import rebuild_search_indexes
@@ -33,11 +34,12 @@ class Draft(Replacement):
         self.is_new = blank or not path.exists()
         # Set after deleting rows: the file is then rewritten, so that none stays in its bytes.
         self.holds_deleted_text = False
+        self._snapshot: Snapshot | None = None
 
     @cached_property
     def db(self) -> sqlite3.Connection:
         if not self.is_new:
-            shutil.copyfile(self.path, self.copy)
+            self._snapshot = Snapshot(self.path, self.copy)
         db = scratch_connection(self.copy)
         if self.is_new:
             create_schema(db)
@@ -55,12 +57,25 @@ class Draft(Replacement):
                 self.copy = self.folder / "rewritten.db"
                 self.copy.unlink(missing_ok=True)
                 self.db.execute("VACUUM INTO ?", (str(self.copy),))
-            self.db.close()
-        super().publish()
+        if self._snapshot and self._snapshot.is_outdated():
+            raise KbError(
+                f"{self.path.name} was changed by another program meanwhile. So as not to undo "
+                "that, nothing was written. Repeat the command."
+            )
+        self.close()
+        if free_for_renaming(self.path):
+            super().publish()
+        else:
+            write_through_sqlite(self.copy, self.path)
 
-    def discard(self) -> None:
+    def close(self) -> None:
         if "db" in self.__dict__:
             self.db.close()
+        if self._snapshot:
+            self._snapshot.close()
+
+    def discard(self) -> None:
+        self.close()
         super().discard()
 
 
@@ -93,5 +108,5 @@ def in_current_format(path: Path, folder: Path) -> Iterator[Path]:
     with TemporaryDirectory(dir=folder) as private:
         draft = Draft(path, Path(private))
         draft.db.commit()
-        draft.db.close()
+        draft.close()
         yield draft.copy

@@ -72,7 +72,7 @@ def export(
         sent = events.filter(_bundled(pl.col("text"))) if private else events
         if out.suffix.lower() in SUFFIXES:
             _choose(db, sent)
-            return write_table(_pairs(db, min_count), out, overwrite)
+            return write_table(_pairs(db, min_count), out, overwrite, source)
         about = About.of(db)
     base = preset_from_json(about.preset).name
     preset = (
@@ -86,6 +86,7 @@ def export(
         terms_removed=about.terms_removed or len(sent) < len(events) or preset != about.preset,
     )
     with drafting(out, blank=True) as draft, in_current_format(source, draft.folder) as old:
+        draft.origins = [source]
         _choose(draft.db, sent)
         return _write_database(old, draft, about, text, private)
 

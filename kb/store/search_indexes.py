@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import polars as pl
 
@@ -27,22 +27,23 @@ def _quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def forget_in_search_indexes(db: sqlite3.Connection, texts: pl.Series) -> None:
-    """Delete these texts from each index that holds a copy of them."""
-    for name, content in _indexes(db):
-        if content == "":
-            raise KbError(
-                f"The full-text index {name} cannot be told to forget a text. Drop that table, "
-                "repeat this command, and then make the index again."
+def forget_in_search_indexes(db: sqlite3.Connection, texts: Iterable[pl.Series]) -> None:
+    """Delete these texts from each index that holds a copy, unless a statement still has them."""
+    indexes = dict(_indexes(db))
+    if blind := [name for name, content in indexes.items() if content == ""]:
+        raise KbError(
+            f"The full-text index {blind[0]} cannot be told to forget a text. Drop that table, "
+            "repeat this command, and then make the index again."
+        )
+    copies = [name for name, content in indexes.items() if content is None]
+    gone = json_array(pl.concat(texts)) if copies else "[]"
+    for name in copies:
+        for (column,) in db.execute("SELECT name FROM pragma_table_info(?)", [name]).fetchall():
+            db.execute(
+                f"DELETE FROM {_quoted(name)} WHERE {_quoted(column)} IN "
+                "(SELECT value FROM json_each(?) EXCEPT SELECT text FROM statements)",
+                [gone],
             )
-        if content is None:
-            columns = db.execute("SELECT name FROM pragma_table_info(?)", [name]).fetchall()
-            for (column,) in columns:
-                db.execute(
-                    f"DELETE FROM {_quoted(name)} "
-                    f"WHERE {_quoted(column)} IN (SELECT value FROM json_each(?))",
-                    [json_array(texts)],
-                )
 
 
 def rebuild_search_indexes(db: sqlite3.Connection) -> None:
