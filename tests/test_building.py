@@ -75,13 +75,16 @@ def test_extract_reads_stdin_and_writes_nothing(tmp_path):
     done = subprocess.run(
         command, input=b"Heavy rain caused floods.", capture_output=True, cwd=tmp_path
     )
-    assert json.loads(done.stdout) == {
+    found = json.loads(done.stdout)
+    del found["cause"]["head"], found["effect"]["head"]
+    assert found == {
         "source": "stdin",
         "document": "line 1",
         "text": "Heavy rain caused floods.",
         "cue": "caused",
         "polarity": "asserted",
         "hedged": False,
+        "implied": False,
         "cause": {"text": "Heavy rain", "events": ["heavy", "rain"]},
         "effect": {"text": "floods", "events": ["flood"]},
     }

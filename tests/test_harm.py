@@ -144,8 +144,8 @@ def test_removing_reaches_a_full_text_index(cli, kind):
         assert code == 1 and "statements_fts" in err
         return
     assert code == 0 and b"orblax" not in Path("both.db").read_bytes()
-    search = "SELECT count(*) FROM statements_fts WHERE statements_fts MATCH 'caused'"
-    stated = "SELECT count(*) FROM statements WHERE text LIKE '%caused%'"
+    search = "SELECT count(DISTINCT text) FROM statements_fts WHERE statements_fts MATCH 'caused'"
+    stated = "SELECT count(DISTINCT text) FROM statements WHERE text LIKE '%caused%'"
     assert rows("both.db", search) == rows("kb.db", stated)
 
 

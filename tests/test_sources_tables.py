@@ -17,7 +17,7 @@ from test_sources_reading import REPORTS, batches, damaged, documents, texts, wr
 from kb.errors import KbError
 from kb.sources import delimited, find_column, read_table, stream
 
-HEADER = ["Case", "Site", "What happened"]
+HEADER = ["Crew", "Site", "What happened"]
 ROWS = [[str(n), "North yard", text] for n, text in enumerate(REPORTS, 101)]
 
 
@@ -47,7 +47,7 @@ GRIDS = {
     "one column": [row[2:] for row in [HEADER, *ROWS]],
     "one column, no header": [row[2:] for row in ROWS],
     "one column, title": [["Incident log"], [], *(row[2:] for row in [HEADER, *ROWS])],
-    "a question": [["Case", "Site", "In your own words, what went wrong today?"], *ROWS],
+    "a question": [["Crew", "Site", "In your own words, what went wrong today?"], *ROWS],
 }
 
 
@@ -99,10 +99,10 @@ def test_columns_by_name_or_number(tmp_path):
     [batch] = batches(
         path, text_columns=("what_HAPPENED", "2"), id_column="1", keep_columns=("site",)
     )
-    text, name, kept = batch.documents.row(0)
+    text, name, kept, *_ = batch.documents.row(0)
     assert (text, name) == (f"{REPORTS[0]}\n\nNorth yard", "101")
     assert json.loads(kept) == {"Site": "North yard"}
-    with pytest.raises(KbError, match="no column 'story'.*1 Case, 2 Site, 3 What happened"):
+    with pytest.raises(KbError, match="no column 'story'.*1 Crew, 2 Site, 3 What happened"):
         texts(path, text_columns=("story",))
 
 
@@ -175,7 +175,7 @@ def test_typed_cells_become_text(tmp_path, suffix):
         workbook(path, Log=[list(record), list(record.values())])
     else:
         pl.DataFrame([record | {"tags": [1], "more": {"a": 1}, "raw": b"\xff"}]).write_parquet(path)
-    [(_, name, kept)] = batches(path, keep_columns=("day", "cost"))[0].documents.rows()
+    [(_, name, kept, *_)] = batches(path, keep_columns=("day", "cost"))[0].documents.rows()
     assert (name, json.loads(kept)) == ("200361855", {"day": "2024-01-05", "cost": "1.5"})
 
 
@@ -200,3 +200,23 @@ def test_read_table_refuses_or_lists_damage(tmp_path):
     skipped = []
     assert pl.concat(read_table(str(path), damaged=skipped)).rows() == [("1", "2"), (None, "3")]
     assert len(skipped) == 1
+
+
+@pytest.mark.parametrize(
+    ("columns", "key"),
+    [
+        ({"Site": "A B C", "ACN": "17 18 29"}, "acn"),
+        ({"Ticket_No.": "T1 T2 T2"}, "ticket no."),
+        ({"Site": "A B C", "incidentId": "4 5 6"}, "incidentid"),
+        ({"Log": "INC-1 INC-2 INC-7"}, "log"),
+        ({"Site": "A B C", "Employee ID": "17 18 29"}, None),
+        ({"Case": "upper lower mixed"}, None),
+        ({"Number": "1 1 1"}, None),
+        ({"Incident": "2024-01-01 2024-01-02 2024-01-03"}, None),
+        ({"Age": "31 45 52"}, None),
+    ],
+)
+def test_a_key_column_is_found_where_there_plainly_is_one(tmp_path, columns, key):
+    cells = zip(*(values.split() for values in columns.values()), REPORTS, strict=True)
+    path = write(tmp_path / "a.csv", as_csv([[*columns, "text"], *cells]))
+    assert batches(path)[0].layout.key_column == key

@@ -10,6 +10,8 @@ import sys
 from contextlib import closing
 
 import pytest
+from helpers import rows as stored_rows
+from test_released_formats import FIXTURE as FORMAT_1
 from test_web_pages import HOME, Site, links, texts, words
 
 import kb
@@ -55,9 +57,13 @@ def test_saved_queries_agree_with_the_commands(site, sample_db):
         return [row[column] for row in rows]
 
     with kb.open(sample_db) as base:
-        assert asked("causes", "cause", effect="Leaks") == [p.cause for p in base.causes("leak")]
-        assert asked("effects", "effect", cause="ice") == [p.effect for p in base.effects("ice")]
-        assert asked("top", "cs") == [pair.cs for pair in base.top(200)]
+        assert asked("causes", "cause", effect="Leaks") == [
+            p.cause for p in base.causes("leak", sort="strength")
+        ]
+        assert asked("effects", "effect", cause="ice") == [
+            p.effect for p in base.effects("ice", sort="strength")
+        ]
+        assert asked("top", "cs") == [pair.cs for pair in base.top(200, "strength")]
         answer = base.query("corrosion", "leak", 99)
     said = [statement.text for statement in answer.evidence + answer.counter_evidence]
     assert sorted(asked("evidence", "text", cause="corrosion", effect="leak")) == sorted(said)
@@ -126,3 +132,22 @@ def test_loading_the_plugin_imports_nothing_heavy():
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "kb.web.plugin" in loaded
     assert not loaded & {"polars", "spacy", "typer", "kb.query", "kb.web.pages"}
+
+
+@pytest.mark.parametrize("format_version", [1, 2])
+def test_a_number_bound_as_text_filters_as_a_number(sample_db, tmp_path, format_version):
+    path = shutil.copy(FORMAT_1 if format_version == 1 else sample_db, tmp_path / "a.db")
+    site = Site(path)
+    for view, column in [
+        ("causal_strength", "cs"),
+        ("pair_strengths", "lift"),
+        ("pair_probabilities", "p_pair"),
+    ]:
+        values = sorted(value for (value,) in stored_rows(path, f"SELECT {column} FROM {view}"))
+        middle = f"{values[len(values) // 2] * 1.0001:.12f}"
+        sql = f"SELECT count(*) FROM {view} WHERE {column} > :least"
+        (found,) = site.get("/a.json", sql=sql, least=middle).json()["rows"]
+        assert 0 < found[0] == sum(value > float(middle) for value in values) < len(values)
+    assert site.get("/a/causal_strength.json", cs__lt="0").json()["rows"] == []
+    for page in ("/a/statements", "/a/documents", "/a/evidence?cause=corrosion&effect=leak"):
+        assert site.get(page).status_code == 200

@@ -43,10 +43,6 @@ DROP TABLE keys;
 def _to_format_2(db: Database) -> None:
     """Large tables only gain columns, which costs nothing, and spares indexes that users added."""
     create = definitions()
-    views = ("pair_probabilities", "pair_strengths", "causal_strength")
-    db.execute("PRAGMA legacy_alter_table = ON")  # a user's view may rest on those that go here
-    for view in views:
-        db.view(view).drop()
     for column in ("line", "implied"):
         db.execute(f"ALTER TABLE statements ADD COLUMN {column} INTEGER NOT NULL DEFAULT 0")
     for column in ("cause_head", "effect_head"):
@@ -55,6 +51,9 @@ def _to_format_2(db: Database) -> None:
     db.table("documents").add_column("line", int)
     db.execute("CREATE TEMP TABLE old_sources AS SELECT * FROM sources")
     db.table("sources").drop()
+    views = ("pair_probabilities", "pair_strengths", "causal_strength")
+    for view in views:
+        db.view(view).drop()
     tables = ("sources", "holdings", "spare_statements", "aliases")
     for name in (*tables, "documents_by_kept", "statements_by_document", *views):
         db.execute(create[name])
