@@ -159,8 +159,13 @@ class KnowledgeBase:
 
     def page(self, ranking: Ranking) -> str:
         """A ranking of this file as HTML that needs nothing else: chart, table and quotes."""
+        from kb.query.ranker import QUOTES
         from kb.showing.report import page
 
+        for row in ranking:
+            if (pair := (row.cause, row.effect)) not in ranking.quotes:
+                where, implied = ranking.conditions, ranking.implied
+                ranking.quotes[pair] = self.evidence(*pair, QUOTES, where=where, implied=implied)
         return page(ranking, self.path.name, self.about.credit)
 
     def save(self, ranking: Ranking, path: str | os.PathLike[str], overwrite: bool = False) -> None:

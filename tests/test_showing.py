@@ -4,9 +4,9 @@ import json
 from xml.etree import ElementTree
 
 import pytest
-from playwright.sync_api import sync_playwright
 from rich.cells import cell_len
 from test_rankings import built
+from test_web_browser import browser  # noqa: F401
 
 import kb
 from kb.resources import DATA
@@ -82,13 +82,13 @@ def test_a_file_is_not_replaced_unasked(cli, tmp_path):
     assert ".html" in cli("top", "--out", "kb.db", "--overwrite")[2]
 
 
-def test_the_page_stands_alone_and_keeps_text_as_text(cli, tmp_path):
+def test_the_page_stands_alone_and_keeps_text_as_text(cli, tmp_path, browser):  # noqa: F811
     base = built(tmp_path, [{"text": "Rust caused a leak where a <b & c> d.", "site": MARKUP}])
     assert "\x1b" not in cli("causes", "leak", "--by", "site", "--out", "a.html")[1]
     base.save(base.causes("leak", by="site"), tmp_path / "a.svg")
     assert "rust" in ElementTree.parse(tmp_path / "a.svg").getroot().itertext()
-    with sync_playwright() as playwright:
-        page, requests = CHROMIUM(playwright).new_page(), []
+    with browser.new_page() as page:
+        requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto((tmp_path / "a.html").as_uri())
         assert len(requests) == 1 and page.locator("b, script").count() == 0

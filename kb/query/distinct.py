@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain, product
 
-from kb.query.matching import Match, holding
+from kb.query.matching import Match, SlotSearch
 from kb.query.naming import Name, Slot, is_vague, name_slots, whole_events, words_of
 from kb.query.results import Companion
 
@@ -120,12 +120,13 @@ def companions(
     """The telling events that most often share a slot with a row's own words."""
     slots = slots_of(thinned(found, SAMPLE // 10), role)
     counts = Counter(chain.from_iterable(whole_events(slot.events) for slot in slots))
+    search = SlotSearch(found, role)
     others: list[Companion] = []
     for event, count in counts.most_common():
         if count < 2 or len(others) == 2 * _COMPANIONS:
             break
         if not (is_vague(event) or is_everywhere(event) or words_of([event]).issubset(own)):
-            others.append(Companion(event, len(documents_of(holding(found, role, [event])))))
+            others.append(Companion(event, len(documents_of(search.holding([event])))))
     others.sort(key=lambda companion: -companion.documents)
     return [companion for companion in others if companion.documents > 1][:_COMPANIONS]
 

@@ -148,7 +148,7 @@ class Columns:
         """Format 1 forgot the rows without a statement, so it cannot say how many have a value."""
         sql = (
             "SELECT 1 FROM sources WHERE counted_documents AND NOT all_remembered "
-            "AND id IN (SELECT source_id FROM documents WHERE kept IS NOT NULL)"
+            "AND id IN (SELECT source_id FROM documents WHERE +kept IS NOT NULL)"
         )
         return not self._db.execute(sql).fetchone()
 

@@ -2,7 +2,9 @@
 
 import json
 import sqlite3
+from bisect import bisect
 from collections.abc import Collection, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from kb.extract.polarity import POLARITIES
@@ -30,9 +32,6 @@ class Match(NamedTuple):
     cause_head: str | None
     effect_head: str | None
     kept: str | None
-
-    def events(self, role: int) -> list[str]:
-        return json.loads(self.effects if role else self.causes)
 
     def head(self, role: int) -> str | None:
         return self.effect_head if role else self.cause_head
@@ -128,12 +127,24 @@ def matches_in(
     return _matches(db, ids_sql, [role], scope)
 
 
-def holding(found: list[Match], role: int, texts: list[str]) -> list[Match]:
-    """Those whose slot holds all these events. JSON escapes nothing in an event."""
-    slot = Match._fields.index(f"{ROLES[role]}s")
-    for quoted in (f'"{text}"' for text in texts):
-        found = [match for match in found if quoted in match[slot]]  # type: ignore[operator]
-    return found
+class SlotSearch:
+    """One slot of many statements as one text, which is searched much faster than each in turn."""
+
+    def __init__(self, found: list[Match], role: int) -> None:
+        self._found = found
+        self._slots = [match.effects if role else match.causes for match in found]
+        self._text, self._ends = "".join(self._slots), list(accumulate(map(len, self._slots)))
+
+    def holding(self, events: list[str]) -> list[Match]:
+        """Those whose slot holds all these events. JSON escapes nothing in an event."""
+        first, *others = (f'"{event}"' for event in events)
+        places, at = [], self._text.find(first)
+        while at >= 0:
+            places.append(bisect(self._ends, at))
+            at = self._text.find(first, self._ends[places[-1]])
+        for quoted in others:
+            places = [place for place in places if quoted in self._slots[place]]
+        return [self._found[place] for place in places]
 
 
 def _documents_sql(scope: Scope) -> str:

@@ -1,5 +1,6 @@
 """What a slot is called in a ranking: its head, or in a file without heads, its telling events."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from functools import cache
@@ -47,10 +48,23 @@ def text_of(name: Name) -> str:
     return " ".join([*plain, "not", *negated] if negated else plain)
 
 
+def noun_phrase(texts: Iterable[str], noun: str) -> str | None:
+    """The noun with the word that most often stands between it and an article."""
+    phrases = Counter(
+        f"{modifier} {noun}"
+        for text in texts
+        for modifier, last in re.findall(r"\b(?:an?|the) (?=(\w+) (\w+))", text.lower())
+        if last.startswith(noun)
+    )
+    return max(phrases, key=phrases.__getitem__, default=None)
+
+
 def whole_events(events: list[str]) -> list[str]:
     """Without the words that are part of a multiword event beside them."""
+    if " " not in "".join(events):
+        return events
     parts = words_of(event for event in events if " " in event.removeprefix("not "))
-    return [event for event in events if event not in parts] if parts else events
+    return [event for event in events if event not in parts]
 
 
 def head_events(slot: Slot) -> Name:

@@ -84,6 +84,7 @@ def ranking(
         scope.implied,
         _notes(sides, scope),
     )
+    result.conditions = list(map(" ".join, scope.conditions))
     result.of = scope.documents(reader.columns)
     splitter = None
     if by is not None:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from kb.query import distinct, evidence, matching
 from kb.query.distinct import documents_of
-from kb.query.matching import CAUSE, EFFECT, ROLES, Match, Sides
-from kb.query.naming import Slot, text_of, words_of
+from kb.query.matching import CAUSE, EFFECT, ROLES, Match, Sides, SlotSearch
+from kb.query.naming import Slot, noun_phrase, text_of, words_of
 from kb.query.phrases import Asked
 from kb.query.reader import Reader
 from kb.query.results import CauseRow, EffectRow, Evidence, Ranking, Row
@@ -25,7 +25,8 @@ _BACKGROUND = 1000
 _SHORT_LIST, _SPARE = 20, 10
 # The most rows under one row of a chain.
 _BRANCHES = 5
-_QUOTES = 3
+# How many statements a page quotes for a row.
+QUOTES = 3
 
 
 @dataclass
@@ -71,16 +72,16 @@ class Ranker:
         others = [match for match in self._background if match.id not in own]
         return distinct.everywhere_test(slots, distinct.slots_of(others, self._roles[0]))
 
-    def _counted(self, sides: Sides, names: distinct.Names, found: list[Match]) -> Found | None:
+    def _counted(self, sides: Sides, names: distinct.Names, among: SlotSearch) -> Found | None:
         """A name is read as if it were typed, so that a query for it finds the same statements."""
-        full = list(sides)
-        for role, name in zip(self._roles, names, strict=True):
-            if not (phrase := self._reader.phrases.find(text_of(name))):
-                return None
-            full[role] = Asked([phrase])
-            if any(sides):
-                found = matching.holding(found, role, [event.text for event in phrase.events])
-        return Found(list(filter(None, full)), found if any(sides) else self._matches(full))
+        phrases = [self._reader.phrases.find(text_of(name)) for name in names]
+        own = [Asked([phrase]) for phrase in phrases if phrase]
+        if len(own) < len(names):
+            return None
+        if not any(sides):
+            return Found(own, self._matches(own))
+        events = [event.text for event in own[0].events]
+        return Found([asked or own[0] for asked in sides], among.holding(events))
 
     def _distinct(
         self, sides: Sides, found: list[Match], limit: int, taken: frozenset[str]
@@ -91,7 +92,8 @@ class Ranker:
         is_everywhere = self._everywhere(found, slots[self._roles[0]])
         proposed = distinct.proposals(some, slots, is_everywhere, taken)
         wanted = max(limit, _SHORT_LIST) + _SPARE if limit else 0
-        counted = (self._counted(sides, names, found) for names in proposed)
+        search = SlotSearch(found, self._roles[0])
+        counted = (self._counted(sides, names, search) for names in proposed)
         rows = list(islice((row for row in counted if row and row.matches), wanted))
         rows.sort(key=lambda row: (-distinct.weight(row.matches), -len(documents_of(row.matches))))
         kept: list[Found] = []
@@ -101,7 +103,18 @@ class Ranker:
             if 2 * len(own & covered) <= len(own):
                 kept.append(row)
                 covered |= own
-        return kept[:limit], is_everywhere
+        return list(map(self._as_written, kept[:limit])), is_everywhere
+
+    def _as_written(self, found: Found) -> Found:
+        """A row is called "worn seal", and not "wear seal", if a query reads the two alike."""
+        for role in self._roles:
+            [phrase] = found.sides[role].phrases
+            texts = (match.text for match in distinct.thinned(found.matches, _SHORT_LIST))
+            if len(phrase.events) == 2 and (text := noun_phrase(texts, phrase.events[1].text)):
+                written = self._reader.phrases.find(text)
+                if written and written.events == phrase.events:
+                    found.sides[role] = Asked([written])
+        return found
 
     def _quotes(self, found: Found, count: int) -> list[Evidence]:
         words = own_words(found.sides[CAUSE]) | own_words(found.sides[EFFECT])
@@ -181,7 +194,7 @@ class Ranker:
         if self._splitter:
             ranking.grouping = self._splitter.grouping(self.answering if any(self._sides) else None)
         for found, row in zip(rows, ranking, strict=True):
-            ranking.quotes[row.cause, row.effect] = self._quotes(found, _QUOTES)
+            ranking.quotes[row.cause, row.effect] = self._quotes(found, QUOTES)
             if self._splitter:
                 row.by = self._splitter.groups(found.matches)
                 row.differences = self._splitter.differences(row.by, row.documents or 0, len(rows))

@@ -134,8 +134,9 @@ class Ranking(list[Row]):
         self.documents: int | None = None
         self.other: int | None = None
         self.of: int | None = None
-        # The conditions in words, and whether implied statements count.
+        # The conditions, in words and as they can be given again; and if implied statements count.
         self.where, self.implied = "", True
+        self.conditions: list[str] = []
         # Each row's best statements, its example first, by its cause and effect.
         self.quotes: dict[tuple[str, str], list[Evidence]] = {}
         self.grouping: Grouping | None = None
