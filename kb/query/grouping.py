@@ -79,9 +79,10 @@ class Splitter:
     def groups(self, found: Sequence[Match]) -> list[Group]:
         kept: dict[int, Kept] = {match.document: match.kept for match in found}
         documents = self._by_value(Counter(map(self._column.cells.__getitem__, kept.values())))
-        if self._knows_sizes:
-            return [Group(value, documents[value], self._sizes[value]) for value in self._order]
-        return [Group(v, documents[v], None) for v in self._order if v or documents[v]]
+        return [
+            Group(value, documents[value], self._sizes[value] if self._knows_sizes else None)
+            for value in self._order
+        ]
 
     def grouping(self, found: Sequence[Match] | None) -> Grouping:
         groups = [] if found is None else self.groups(found)

@@ -157,7 +157,10 @@ class Columns:
         """How many documents have each combination of cells."""
         sql = "SELECT kept, count(*) FROM documents WHERE kept IS NOT NULL GROUP BY kept"
         documents = Counter[Kept](dict(self._db.execute(sql)))
-        documents[None] = self.total - documents.total()
+        # A crawl's documents have no cells, and are counted though most are not stored.
+        stored = "SELECT count(*) FROM documents"
+        total = self.total if self.remember_every_row else self._db.execute(stored).fetchone()[0]
+        documents[None] = total - documents.total()
         return documents
 
     @cached_property
