@@ -51,6 +51,9 @@ class KnowledgeBase:
 
     def event(self, text: str) -> Event:
         """The event that a word or phrase names, in any case or inflection; else UnknownEvent."""
+        phrase = self.reader.phrases.find(str(text))
+        if phrase and len(phrase.events) == 1:
+            return phrase.events[0]
         return events.resolve(self.db, str(text))
 
     @property

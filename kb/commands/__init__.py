@@ -31,6 +31,7 @@ COMMANDS = {
     "merge": "moving:merge",
     "import": "moving:import_counts",
     "remove": "moving:remove",
+    "alias": "alias:alias",
     "set": "moving:set_setting",
     "lexicon": "lexicon:app",
     "vectors": "vectors:app",

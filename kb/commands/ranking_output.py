@@ -83,9 +83,10 @@ def _print_rows(ranking: Ranking) -> None:
         remarks += [wording.legend(ranking), *wording.findings(ranking)]
     else:
         columns.append(("", "", [_bar(wording.size(row) / most) for row in rows], False))
-        companions = ("often with", "", list(map(wording.companions, rows)), False)
-        if any(companions[2]):
-            columns.append(companions)
+        room = max(0, _room(columns, width))
+        companions = [wording.companions(row, room) for row in rows]
+        if any(companions) and room >= len("often with"):
+            columns.append(("often with", "", companions, False))
     other = []
     if ranking.other and ranking.order == "distinct":
         other = [f"other {ranking.sides[0]}s", f"{ranking.other:,}"]

@@ -180,16 +180,21 @@ class Columns:
     def names(self) -> list[str]:
         return [spellings[0] for spellings in self._spellings.values()]
 
+    def _named(self, name: str) -> list[str] | None:
+        """A header that stood twice is kept as "Phase (column 26)". "Phase" will do, if unique."""
+        numbered = [key for key in self._spellings if key.startswith(f"{folded(name)} (column ")]
+        fallback = self._spellings[numbered[0]] if len(numbered) == 1 else None
+        return self._spellings.get(folded(name), fallback)
+
     def __contains__(self, name: str) -> bool:
-        return folded(name) in self._spellings
+        return bool(self._named(name))
 
     def __getitem__(self, name: str) -> Column:
-        if name not in self:
+        if not (spellings := self._named(name)):
             remedy = f"It has: {', '.join(self.names)}." if self.names else ""
             raise KbError(
                 f"The file has no kept column '{name}'. {remedy or 'Build with --keep-column.'}"
             )
-        spellings = self._spellings[folded(name)]
         if spellings[0] not in self._read:
             cells = dict.fromkeys(self._rows, "")
             for key in spellings:

@@ -1,6 +1,5 @@
 """From any phrase, or several, to the events that a slot must hold."""
 
-import json
 import re
 import sqlite3
 from collections.abc import Iterable
@@ -10,9 +9,11 @@ from functools import cached_property
 from kb.errors import KbError
 from kb.query import events
 from kb.query.events import UnknownEvent
+from kb.query.naming import text_of
 from kb.query.results import Event
 from kb.resources import bundled_lines
 from kb.spelling import event_text
+from kb.store.aliases import Alias, rewritten, stored_aliases
 
 # A word or phrase, or several, of which any will do.
 Typed = str | Iterable[str]
@@ -63,9 +64,8 @@ class PhraseReader:
         return frozenset(bundled_lines("stop-words.txt") + own)
 
     @cached_property
-    def _aliases(self) -> list[tuple[str, str, list[str], list[str]]]:
-        sql = "SELECT alias, name, alias_events, name_events FROM aliases ORDER BY rowid"
-        return [(a, n, json.loads(x), json.loads(y)) for a, n, x, y in self._db.execute(sql)]
+    def _aliases(self) -> list[Alias]:
+        return stored_aliases(self._db)
 
     def asked(self, typed: Typed) -> Asked:
         """Alternatives come as a list, or joined by "or". One of them at least must be known."""
@@ -79,12 +79,34 @@ class PhraseReader:
             raise UnknownEvent(alternatives[0], events.close_matches(self._db, alternatives[0]))
         return Asked(list(phrases.values()), tuple(text for text in found if not found[text]))
 
+    def alias(self, typed: str, name: str) -> Alias:
+        """What makes one phrase count as another. Both must be known, and differ."""
+        sides = [self.asked([text]) for text in (typed, name)]
+        if any(len(asked.phrases) + len(asked.unknown) > 1 for asked in sides):
+            raise KbError("An alias joins one word or phrase to one other. Add each in turn.")
+        one, other = ([event.text for event in asked.events] for asked in sides)
+        if set(one) == set(other):
+            raise KbError(f"'{typed}' and '{name}' already count as one.")
+        return Alias(sides[0].text, sides[1].text, one, other)
+
     def _alternatives(self, text: str) -> list[str]:
         parts = re.split(r"(?i) or ", text)
         return [text] if len(parts) == 1 or events.find(self._db, text) else parts
 
     def find(self, typed: str) -> Phrase | None:
         """None if one of its words, stop words apart, is in no statement."""
+        phrase = self._as_typed(typed)
+        if not phrase or not self._aliases:
+            return phrase
+        own = [event.text for event in phrase.events]
+        texts, _ = rewritten(self._aliases, own)
+        if texts == own:
+            return phrase
+        found = list(filter(None, (events.exact(self._db, text) for text in texts)))
+        return Phrase(text_of(tuple(texts)), found) if len(found) == len(texts) else None
+
+    def _as_typed(self, typed: str) -> Phrase | None:
+        """The same, before aliases."""
         if event := events.find(self._db, typed):
             return Phrase(event.text, [event])
         words = re.sub(r"'s\b|[,;:!?()]|\.$", " ", event_text(typed)).split()

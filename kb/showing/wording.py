@@ -69,8 +69,12 @@ def rate(group: Group) -> float:
     return group.documents / group.of if group.of else group.documents
 
 
-def companions(row: Row) -> str:
-    return ", ".join(f"{other.event} {other.documents:,}" for other in row.with_)
+def companions(row: Row, room: int = 1000) -> str:
+    """As many as fit in so many characters."""
+    texts = [f"{other.event} {other.documents:,}" for other in row.with_]
+    while len(", ".join(texts)) > room:
+        texts.pop()
+    return ", ".join(texts)
 
 
 def value_name(value: str) -> str:

@@ -1,0 +1,37 @@
+"""Adding an alias to a file: its stored statements are counted again, and no source is read."""
+
+from pathlib import Path
+
+from kb.builder.loader import local_loader
+from kb.errors import KbError
+from kb.store.aliases import Alias, store_alias
+from kb.store.draft import changing
+from kb.store.opening import About
+from kb.store.stored_recipe import require_whole_counts
+
+
+def add_alias(path: Path, alias: Alias) -> int:
+    """Returns how many statements held the alias."""
+    with changing(path) as draft:
+        db = draft.db
+        require_whole_counts(About.of(db), path.name, "adding an alias")
+        if About.of(db).evidence != "complete":
+            raise KbError(
+                f"{path.name} lacks the evidence that is needed to count two events as one. "
+                "Put the alias in a preset, and build a new file with it."
+            )
+        db.execute("CREATE TEMP TABLE renamed (id INTEGER PRIMARY KEY)")
+        for events in (alias.events, alias.negated().events):
+            db.execute(
+                "INSERT OR IGNORE INTO renamed SELECT statement_id FROM statement_events "
+                f"WHERE event_id IN (SELECT id FROM events WHERE text IN ({', '.join('?' * len(events))})) "
+                "GROUP BY statement_id, role HAVING count(*) = ?",
+                [*events, len(events)],
+            )
+        (count,) = db.execute("SELECT count(*) FROM renamed").fetchone()
+        store_alias(db, alias)
+        with local_loader(draft) as loader:
+            documents = "SELECT document_id FROM statements WHERE id IN renamed"
+            loader.count(loader.subtract(f"SELECT id, version FROM documents WHERE id IN ({documents})"))
+            loader.drop_unused_events()
+    return count
