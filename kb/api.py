@@ -43,3 +43,12 @@ def build(
     if summary.failures:
         raise KbError("\n".join([*summary.failures, "The other sources were added."]))
     return summary
+
+
+def alias(alias: str, name: str, db: PathLike = "kb.db") -> int:
+    """Count one phrase as another, as `kb alias` does, and say how many statements held it."""
+    from kb.builder.aliasing import add_alias
+
+    with open(db) as base:
+        resolved = base.reader.phrases.alias(alias, name)
+    return add_alias(base.path, resolved)

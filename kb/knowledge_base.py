@@ -175,7 +175,7 @@ class KnowledgeBase:
         """Write a ranking as a page (.html), as its chart (.svg) or as a table (.csv)."""
         from kb.showing.report import save
 
-        save(ranking, Path(path).expanduser(), overwrite, lambda: self.page(ranking))
+        save(ranking, Path(path).expanduser(), overwrite, self.path, lambda: self.page(ranking))
 
     @cached_property
     def unit_vectors(self) -> "UnitVectors":

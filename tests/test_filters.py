@@ -14,7 +14,9 @@ from kb.query.kept_columns import number
 def table(tmp_path, cells, name="x"):
     """A file with one statement for each cell of a kept column."""
     with (tmp_path / "t.csv").open("w", newline="", encoding="utf-8") as file:
-        rows = [[n, cell, f"Report {n} follows. Rust caused a leak."] for n, cell in enumerate(cells)]
+        rows = [
+            [n, cell, f"Report {n} follows. Rust caused a leak."] for n, cell in enumerate(cells)
+        ]
         csv.writer(file).writerows([["id", name, "text"], *rows])
     kb.build(tmp_path / "t.csv", tmp_path / "kb.db", text_columns="text", keep_columns=name)
     return kb.open(tmp_path / "kb.db")

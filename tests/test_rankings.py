@@ -21,7 +21,9 @@ def built(folder, rows, **options):
     lines = (json.dumps({"id": f"r{n}"} | row) + "\n" for n, row in enumerate(rows))
     (folder / "t.jsonl").write_text("".join(lines))
     kept = [name for name in rows[0] if name != "text"]
-    kb.build(folder / "t.jsonl", folder / "kb.db", text_columns="text", keep_columns=kept, **options)
+    kb.build(
+        folder / "t.jsonl", folder / "kb.db", text_columns="text", keep_columns=kept, **options
+    )
     return kb.open(folder / "kb.db")
 
 
@@ -32,7 +34,12 @@ def causes(ranking):
 @pytest.fixture(scope="module")
 def varied(tmp_path_factory):
     chance = random.Random(1)
-    extra = ["", "He slipped and fell.", "The engine stalled because of dust.", "A leak caused rust."]
+    extra = [
+        "",
+        "He slipped and fell.",
+        "The engine stalled because of dust.",
+        "A leak caused rust.",
+    ]
     rows = [
         {
             "text": f"{text} {chance.choice(extra)} Ice caused a fall.",
@@ -53,7 +60,9 @@ def varied(tmp_path_factory):
         max_size=3,
     ),
     where=st.lists(
-        st.sampled_from(["site=leeds", "site=Derby", "site!=York", "date>=2022-07", "date<2023-Q3"]),
+        st.sampled_from(
+            ["site=leeds", "site=Derby", "site!=York", "date>=2022-07", "date<2023-Q3"]
+        ),
         max_size=3,
     ),
     implied=st.booleans(),
@@ -132,7 +141,11 @@ def test_counts_alone_keep_a_phrase_apart_from_its_words(tmp_path):
 
 
 def test_a_phrase_means_the_slots_that_hold_all_its_events(tmp_path):
-    texts = ["Ice caused a fall from the ladder.", "Wind caused a fall.", "Ice caused a ladder jam."]
+    texts = [
+        "Ice caused a fall from the ladder.",
+        "Wind caused a fall.",
+        "Ice caused a ladder jam.",
+    ]
     base = built(tmp_path, [*texts, "The fitter did not wear a helmet, so he was hurt."])
     assert causes(base.causes("Falls from a ladder")) == [("ice", 1)]
     answer = base.query("ice", "fall from a ladder")

@@ -15,7 +15,7 @@ def aliased(rows: pl.DataFrame, aliases: Sequence[Alias]) -> pl.DataFrame:
         is_touched = rows[events].list.eval(pl.element().is_in(marks)).list.any()
         if not is_touched.any():
             continue
-        schema = {events: pl.List(pl.String), head: pl.String}
+        schema = pl.Schema({events: pl.List(pl.String), head: pl.String()})
         rows = rows.with_row_index("place")
         touched = rows.filter(is_touched)
         heads = touched[head] if head in rows.columns else [None] * len(touched)

@@ -1,5 +1,6 @@
 """Adding an alias to a file: its stored statements are counted again, and no source is read."""
 
+import json
 from pathlib import Path
 
 from kb.builder.loader import local_loader
@@ -8,6 +9,17 @@ from kb.store.aliases import Alias, store_alias
 from kb.store.draft import changing
 from kb.store.opening import About
 from kb.store.stored_recipe import require_whole_counts
+
+_NOTE_HOLDERS = """
+INSERT OR IGNORE INTO renamed
+SELECT statement_id FROM statement_events
+WHERE event_id IN (SELECT events.id FROM json_each(:events) JOIN events ON text = value)
+GROUP BY statement_id, role HAVING count(*) = json_array_length(:events)
+"""
+_THEIR_DOCUMENTS = """
+SELECT id, version FROM documents
+WHERE id IN (SELECT document_id FROM statements WHERE id IN renamed)
+"""
 
 
 def add_alias(path: Path, alias: Alias) -> int:
@@ -22,16 +34,10 @@ def add_alias(path: Path, alias: Alias) -> int:
             )
         db.execute("CREATE TEMP TABLE renamed (id INTEGER PRIMARY KEY)")
         for events in (alias.events, alias.negated().events):
-            db.execute(
-                "INSERT OR IGNORE INTO renamed SELECT statement_id FROM statement_events "
-                f"WHERE event_id IN (SELECT id FROM events WHERE text IN ({', '.join('?' * len(events))})) "
-                "GROUP BY statement_id, role HAVING count(*) = ?",
-                [*events, len(events)],
-            )
+            db.execute(_NOTE_HOLDERS, {"events": json.dumps(events)})
         (count,) = db.execute("SELECT count(*) FROM renamed").fetchone()
         store_alias(db, alias)
         with local_loader(draft) as loader:
-            documents = "SELECT document_id FROM statements WHERE id IN renamed"
-            loader.count(loader.subtract(f"SELECT id, version FROM documents WHERE id IN ({documents})"))
+            loader.count(loader.subtract(_THEIR_DOCUMENTS))
             loader.drop_unused_events()
     return count

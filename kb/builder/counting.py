@@ -4,7 +4,7 @@ Each group of shards gives a sorted run. The runs are then summed range by range
 worker ever holds all pairs.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from threading import Lock
 
@@ -12,8 +12,10 @@ import numpy as np
 import polars as pl
 
 from kb.arrays import spread
+from kb.builder.aliased_rows import aliased
 from kb.builder.work_folder import WorkFolder
 from kb.builder.workers import Workers
+from kb.store.aliases import Alias
 
 # A task sorts about this many rows, in under 300 MB.
 ROWS_PER_TASK = 3_000_000
@@ -35,13 +37,14 @@ class Share:
     first_document: int = 0
     # Evidence keeps the statements whose id this divides; 0 keeps none.
     stride: int = 1
+    aliases: Sequence[Alias] = ()
 
     @property
     def size(self) -> int:
         return self.height - len(self.dropped)
 
     def read(self, work: WorkFolder, columns: list[str] | None = None) -> pl.DataFrame:
-        rows = work.read_frame(self.shard, columns)
+        rows = aliased(work.read_frame(self.shard, columns), self.aliases)
         ids = np.arange(len(rows), dtype=np.int64) + self.first_statement
         rows = rows.with_columns(id=ids, stored=ids % self.stride == 0 if self.stride else False)
         if "document" in rows.columns:

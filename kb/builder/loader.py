@@ -20,6 +20,7 @@ from kb.builder.statement_rows import counted_statements, insert_counted
 from kb.builder.work_folder import WorkFolder
 from kb.builder.workers import Workers, local_workers
 from kb.extract.cues.preset import Preset, preset_from_json
+from kb.store.aliases import stored_aliases
 from kb.store.bulk import insert
 from kb.store.draft import Draft, scratch_connection
 from kb.store.event_table import add_events, refresh_word_forms
@@ -51,9 +52,10 @@ class Loader:
             stride = math.ceil(sum(share.height for share in shares) / max_evidence)
             db.execute("UPDATE about SET evidence = 'partial'")
         numbered, first = [], next_id(db, "statements")
+        common: dict = {"stride": stride, "aliases": stored_aliases(db)}
         for share in shares:
             if share.size:
-                numbered.append(dataclasses.replace(share, first_statement=first, stride=stride))
+                numbered.append(dataclasses.replace(share, first_statement=first, **common))
                 first += share.height
         if numbered:
             self._load(numbered)
@@ -78,7 +80,9 @@ class Loader:
         for sql in (
             "DELETE FROM pair_counts WHERE count = 0",
             "DELETE FROM events WHERE NOT EXISTS "
-            "(SELECT 1 FROM statement_events WHERE event_id = id)",
+            "(SELECT 1 FROM statement_events WHERE event_id = id) "
+            # A question that names an alias needs its events, to be led on to the name.
+            "AND text NOT IN (SELECT value FROM aliases, json_each(alias_events))",
             "DELETE FROM event_vectors WHERE event_id NOT IN (SELECT id FROM events)",
         ):
             self.draft.db.execute(sql)

@@ -17,6 +17,7 @@ from kb.builder.statement_rows import counted_statements, spare_statements
 from kb.builder.summary import Summary
 from kb.builder.updating import Arrival, add_sources
 from kb.errors import KbError
+from kb.store.aliases import stored_aliases
 from kb.store.bulk import frame, frames
 from kb.store.draft import drafting, in_current_format
 from kb.store.opening import About, connect
@@ -75,6 +76,11 @@ def _require_alike(db: sqlite3.Connection, other: sqlite3.Connection, name: str,
         raise KbError(
             f"{its} was built with another {' and '.join(names)} than {name}, so their counts are "
             "not comparable. Build both with the same options."
+        )
+    if missing := [a.text for a in stored_aliases(other) if a not in stored_aliases(db)]:
+        raise KbError(
+            f"{its} has aliases that {name} lacks, such as '{missing[0]}'. Add them with "
+            f"`kb alias`, or merge into {its}."
         )
     if len(evidence) > 1 or "partial" in evidence:
         raise KbError(

@@ -35,8 +35,10 @@ def page(ranking: Ranking, file_name: str, credit: str) -> str:
     )
 
 
-def save(ranking: Ranking, path: Path, overwrite: bool, as_page: Callable[[], str]) -> None:
-    """Write as the suffix says. The file appears only when whole."""
+def save(
+    ranking: Ranking, path: Path, overwrite: bool, origin: Path, as_page: Callable[[], str]
+) -> None:
+    """Write as the suffix says. The file appears only when whole, and as private as `origin`."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise KbError(f"Cannot write {path}. End its name in .html, .svg or .csv.")
@@ -48,5 +50,6 @@ def save(ranking: Ranking, path: Path, overwrite: bool, as_page: Callable[[], st
     else:
         content = (chart(ranking) if suffix == ".svg" else as_page()).encode(errors="replace")
     with replacing(path, Replacement) as new:
+        new.origins = [origin]
         new.copy.write_bytes(content)
         new.publish()

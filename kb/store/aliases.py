@@ -18,7 +18,8 @@ class Alias(NamedTuple):
         def each(events: list[str]) -> list[str]:
             return [f"not {event}" for event in events]
 
-        return Alias(*each([self.text, self.name]), each(self.events), each(self.name_events))
+        text, name = each([self.text, self.name])
+        return Alias(text, name, each(self.events), each(self.name_events))
 
     def rewritten(self, events: list[str], head: str | None) -> tuple[list[str], str | None]:
         """Of a slot that holds the alias. The words of "give way" go with it."""
