@@ -6,9 +6,11 @@ import sqlite3
 from contextlib import closing
 from functools import cache
 from itertools import product
+from unittest.mock import patch
 
 import polars as pl
 
+from kb.builder import extracting
 from kb.extract.extractor import Extractor
 from kb.extract.recipe import make_recipe
 
@@ -27,6 +29,11 @@ WORDINGS = [
 @cache
 def extractor(preset="standard", analyzer="fast"):
     return Extractor(make_recipe(str(preset), analyzer=analyzer))
+
+
+def reusing_the_extractor():
+    """Loading its tables is most of a tiny build, and some tests make hundreds of those."""
+    return patch.object(extracting, "Extractor", lambda *_: extractor())
 
 
 def statements(text, **recipe):

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from helpers import counts, rows
+from helpers import counts, reusing_the_extractor, rows
 
 import kb
 from kb.builder.merging import merge
@@ -23,6 +23,8 @@ STOCK = "Rust caused a leak."
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    with reusing_the_extractor():
+        yield
 
 
 def report(number, site="Leeds"):
@@ -329,8 +331,8 @@ def test_a_crawl_stores_only_documents_with_a_statement_until_it_is_edited(monke
     kb.build(crawl(pages), "kept.db", keep_columns="site")
     sql = "SELECT count(*), min(all_remembered) FROM documents, sources"
     assert rows("kb.db", sql) == [(5, 0)] and rows("kept.db", sql) == [(9, 1)]
-    kb.build(crawl(pages | {2: "Page 2 is calm."}))
-    assert held() == (9, 4, 0)
+    summary = kb.build(crawl(pages | {2: "Page 2 is calm."}))
+    assert held() == (9, 4, 0) and (summary.new_documents, summary.changed_documents) == (0, 1)
 
 
 def test_evidence_gives_the_line_in_a_file_that_is_one_document(cli):
@@ -342,5 +344,23 @@ def test_evidence_gives_the_line_in_a_file_that_is_one_document(cli):
     with kb.open("kb.db") as base:
         assert [e.document for e in base.evidence("rust", "leak")] == ["line 12", "line 6"]
     assert json.loads(cli("extract", "a.md", "--json")[1])["document"] == "line 12"
+    assert "line 12" in cli("extract", "a.md", "--explain")[1]
     assert kb.build(["a.md", "b.txt"], paragraphs=True).documents == 7
     assert held() == (7, 2, 0)
+
+
+@pytest.mark.parametrize("second", ["may.csv", "june.csv"])
+def test_one_of_a_few_stock_rows_is_edited(second):
+    kb.build(export("may.csv", dict.fromkeys([1, 2, 3], STOCK)))
+    kb.build(export(second, {1: STOCK, 2: EDITED, 3: STOCK}))
+    assert held() == (3, 2, 1)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "documents"), [([17], 30), ([4, 9, 30], 30), ([1, 2], 32), ([11, 12, 13], 33)]
+)
+def test_scattered_ids_are_corrections_and_a_run_is_another_site(numbers, documents):
+    kb.build(export("all.csv", numbered(1, 30)))
+    summary = kb.build(export("more.csv", {n: f"Seen again, {n}. {EDITED}" for n in numbers}))
+    assert held() == (documents, documents - len(numbers), len(numbers))
+    assert any("--keep-both" in note or "kb remove" in note for note in summary.notes)

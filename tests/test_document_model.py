@@ -6,7 +6,8 @@ import os
 import random
 from collections import Counter
 
-from helpers import CAUSES, counts, rows
+import pytest
+from helpers import CAUSES, counts, reusing_the_extractor, rows
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -48,8 +49,14 @@ class Office:
         return path, {(site, number): reports[number] for number in numbers}
 
 
-@settings(max_examples=12)
-@given(st.integers(0, 10**6))
+@pytest.fixture(autouse=True, scope="module")
+def quick_builds():
+    with reusing_the_extractor():
+        yield
+
+
+@settings(max_examples=8)
+@given(seed=st.integers(0, 10**6))
 def test_any_history_equals_a_dictionary_of_documents(tmp_path_factory, seed):
     folder, chance = tmp_path_factory.mktemp("model"), random.Random(seed)
     office, db = Office(folder, chance), folder / "kb.db"

@@ -50,8 +50,8 @@ def build(
             raise KbError(
                 "Dask workers cannot read a pipe or a download. Save it to shared storage."
             )
-        summary = Summary(unsupported=found.unsupported)
-        summary.notes += [f"Skipped {name}: kb wrote it." for name in found.own_output]
+        summary = Summary()
+        summary.pass_over(found)
         _Build(draft, recipe, options, summary, progress).run(found)
         return summary
 

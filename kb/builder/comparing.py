@@ -19,6 +19,8 @@ LONG_TEXT = 100
 BEYOND_CHANCE = 3
 # So many distinct texts outweigh other cells that all differ, such as the date of the export.
 OUTWEIGHS_CELLS = 5
+# A file of corrections has at most this share of the rows of the table that it corrects.
+MOST_CORRECTED = 1 / 3
 
 
 @dataclass
@@ -46,11 +48,9 @@ def _convincing(agreeing: int, compared: int) -> bool:
 
 def is_rewritten(old: SourceRow, new: SourceRow) -> bool:
     """Whether the new source is the old one's file, edited as a whole."""
-    if not new.has_path_of(old):
+    if not (new.has_path_of(old) and old.is_prose and new.is_prose):
         return False
-    if old.is_prose and new.is_prose:
-        return old.is_in_folder or new.is_in_folder or are_alike(old.sketch, new.sketch)
-    return False
+    return old.is_in_folder or new.is_in_folder or are_alike(old.sketch, new.sketch)
 
 
 class Comparison:
@@ -61,6 +61,7 @@ class Comparison:
         # The rows whose text stands once in each source. Stock sentences are not among them.
         self.twins = self._twins(lambda row: row.digest)
         self.shared_keys = (old.keys & new.keys).total()
+        self.is_correction = False
 
     def pair(self) -> None:
         """Add the rows that are the same documents to the pairing."""
@@ -73,6 +74,9 @@ class Comparison:
             self._pair_by_texts()
         elif self._keys_agree():
             self._pair_by_keys()
+        elif self._are_corrections():
+            self.is_correction = True
+            self._pair_by_keys()
 
     def doubt(self) -> str | None:
         """What the sources have in common, if no row was paired for all that."""
@@ -81,7 +85,11 @@ class Comparison:
         has_many = _convincing(len(self.twins), self.smaller) and len(self.twins) >= BEYOND_CHANCE
         if has_many or any(row.size >= LONG_TEXT for row, _ in self.twins):
             return f"{len(self.twins):,} of the texts, under other ids,"
-        return f"{self.shared_keys:,} of the ids, with other texts," if self.shared_keys else None
+        return f"{self.shared_keys:,} of the ids, with other texts," if self._is_excerpt() else None
+
+    def _is_excerpt(self) -> bool:
+        """Whether the new source's ids are a few of the old one's."""
+        return self.shared_keys == self.new.size <= MOST_CORRECTED * self.old.size
 
     def _twins(self, mark: Callable[[Row], Hashable]) -> list[tuple[Row, Row]]:
         olds, news = once_each(self.old.rows, mark), once_each(self.new.rows, mark)
@@ -130,9 +138,32 @@ class Comparison:
             return True
         if telling:
             return _convincing(telling, telling + differing) or self._agreeing >= 4 * differing
-        # Only stock sentences agree. Kept values, such as the site, may tell two tables apart.
+        # Only stock sentences agree. Texts of their own, or kept values, tell two sites apart.
+        own_texts = sum(
+            self.old.texts[row.digest] == 1 and row.key in self.new.keys for row in self.old.rows
+        )
+        if own_texts >= BEYOND_CHANCE or not self._agreeing:
+            return False
+        if self.same_path:
+            return self._agreeing >= differing
         values_agree = self._shared(lambda row: (row.key, row.digest, self._cells(row))) > 0
-        return self._agreeing >= max(4 * differing, 1) and (values_agree or self.same_path)
+        return values_agree and self._agreeing >= 2 * differing
+
+    def _are_corrections(self) -> bool:
+        """Whether the new source is a few rows picked from the old one, and all of them changed.
+
+        Another site's ids would be a run, or would start where these do.
+        """
+        old, new = self.old, self.new
+        same_column = old.source.key_column == new.source.key_column
+        if self.same_path or not (same_column and self._is_excerpt()):
+            return False
+        places = [place for place, row in enumerate(old.rows) if row.key in new.keys]
+        is_run = places[-1] - places[0] < len(places)
+        is_at_an_end = places[0] == 0 or places[-1] == len(old.rows) - 1
+        if is_run and (is_at_an_end or len(places) >= BEYOND_CHANCE):
+            return False
+        return self._shared(lambda row: (row.key, self._cells(row))) > 0
 
     def _pair_by_keys(self) -> None:
         self._pair_by(lambda row: (row.key, row.digest))

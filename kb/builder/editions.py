@@ -1,9 +1,11 @@
 """What can be told of the files that a build finds before it reads them."""
 
+import os
 import sqlite3
 import time
 from bisect import bisect_left
 from collections import Counter, defaultdict
+from functools import lru_cache
 from pathlib import Path
 
 from kb.builder.source_rows import SourceRow
@@ -18,10 +20,14 @@ _SKIPS_NAMED = 5
 
 
 def location_of(path: str | Path) -> int:
-    """A URL's query may hold a token that changes."""
-    return text_hash(
-        str(path).partition("?")[0] if is_url(str(path)) else str(Path(path).resolve())
-    )
+    """The same by whichever way the file's folder is reached."""
+    if is_url(str(path)):
+        return text_hash(str(path).partition("?")[0])  # the query may hold a token that changes
+    file = Path(path).absolute()
+    return text_hash(f"{_real_folder(str(file.parent))}/{file.name}")
+
+
+_real_folder = lru_cache(maxsize=1)(os.path.realpath)
 
 
 def saved_at(source: Source) -> float:

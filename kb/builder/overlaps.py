@@ -1,11 +1,13 @@
 """Finding the new sources' documents among those that the file holds, and their old editions."""
 
+import json
 import sqlite3
-from collections import Counter, defaultdict, deque
-from collections.abc import Hashable
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 
 from kb.builder.comparing import Comparison, Side, is_rewritten
@@ -14,8 +16,8 @@ from kb.builder.source_rows import SourceRow, stored_sources
 
 # Thousands of sources may have one sentence in common. It leads to only this many, the latest.
 LATEST_HOLDERS = 10
-# A crawl with more stored documents is compared whole only if it shares most of them.
-LARGE_CRAWL = 10_000
+# A source with more documents is large. A large crawl is compared whole only if most are shared.
+LARGE_SOURCE = 10_000
 
 
 @dataclass
@@ -41,14 +43,14 @@ class Matcher:
         self.sources = {source.id: source for source in stored_sources(db)}
         self.matches = Matches()
         self._shared_rows = Counter[int]()
-        self._side = lru_cache(LATEST_HOLDERS + 1)(self._read_side)
+        self._small_side = lru_cache(2 * LATEST_HOLDERS)(self._read_side)
 
     def run(self) -> Matches:
         if self.first == min(self.sources) and (self.matched_already or len(self.new) == 1):
             return self.matches
         candidates, pairing = self._sharing_texts(), Pairing()
-        for source_id, namesakes in self._namesakes().items():
-            candidates[source_id] |= namesakes
+        for source_id, others in chain(self._namesakes().items(), self._sharing_first_key()):
+            candidates[source_id] |= others
         for source in self.new:
             olds = [self.sources[n] for n in candidates[source.id] if self._may_compare(n, source)]
             if olds:
@@ -76,17 +78,36 @@ class Matcher:
         )
         sharing: dict[int, set[int]] = defaultdict(set)
         for _, holdings in groupby(rows, itemgetter(0)):
-            # The holders of the text, and those of the text under each key.
-            holders: dict[Hashable, deque[int]] = defaultdict(lambda: deque(maxlen=LATEST_HOLDERS))
+            # The earlier holders of the text, and those that have it under each key.
+            holders: dict[Hashable, list[int]] = {}
             for _, source_id, key in holdings:
                 self._shared_rows[source_id] += 1
-                for latest in (holders["any key"], holders[key]):
-                    if source_id >= self.first:
-                        sharing[source_id].update(latest)
-                    is_comparable = source_id < self.first or not self.matched_already
-                    if is_comparable and source_id not in latest:
-                        latest.append(source_id)
+                is_new = source_id >= self.first
+                for kind in ("any key", key):
+                    earlier = holders.setdefault(kind, [])
+                    if is_new:
+                        sharing[source_id].update(earlier[-LATEST_HOLDERS:])
+                    if not (is_new and self.matched_already) and earlier[-1:] != [source_id]:
+                        earlier.append(source_id)
         return sharing
+
+    def _sharing_first_key(self) -> Iterator[tuple[int, set[int]]]:
+        """For each new table, the earlier ones with its first id. It may correct one of them."""
+        first_key = "SELECT key FROM holdings WHERE source_id = ? LIMIT 1"
+        tables = [source.id for source in self.new if source.key_column and source.all_remembered]
+        keys = {table: self.db.execute(first_key, [table]).fetchone()[0] for table in tables}
+        if not keys:
+            return
+        holders: dict[int, list[int]] = defaultdict(list)
+        for key, source_id in self.db.execute(
+            "SELECT DISTINCT key, source_id FROM holdings "
+            "WHERE key IN (SELECT value FROM json_each(?)) ORDER BY source_id",
+            [json.dumps([*keys.values()])],
+        ):
+            holders[key].append(source_id)
+        for table, key in keys.items():
+            earlier = bisect_left(holders[key], self.first if self.matched_already else table)
+            yield table, set(holders[key][max(earlier - LATEST_HOLDERS, 0) : earlier])
 
     def _namesakes(self) -> dict[int, set[int]]:
         """For each new source, the stored ones with its bytes, its path or its name."""
@@ -97,11 +118,16 @@ class Matcher:
                     stored[mark].add(source.id)
         return {s.id: stored[s.digest] | stored[s.location] | stored[s.name] for s in self.new}
 
+    def _side(self, source_id: int) -> Side:
+        """Only two large sources are in memory at a time."""
+        is_small = self.sources[source_id].documents <= LARGE_SOURCE
+        return self._small_side(source_id) if is_small else self._read_side(source_id)
+
     def _read_side(self, source_id: int) -> Side:
         source = self.sources[source_id]
         holdings = f"FROM holdings WHERE source_id = {source_id:d}"
         (size,) = self.db.execute(f"SELECT count(*) {holdings}").fetchone()
-        shares_little = size > max(LARGE_CRAWL, 2 * self._shared_rows[source_id])
+        shares_little = size > max(LARGE_SOURCE, 2 * self._shared_rows[source_id])
         if shares_little and not source.all_remembered:
             holdings += " AND digest IN shared_texts"
         rows = self.db.execute(f"SELECT {', '.join(Row._fields)} {holdings} ORDER BY place")
@@ -126,6 +152,11 @@ class Matcher:
                 comparison = Comparison(old, new, pairing)
                 comparison.pair()
                 doubts.append((old_source, comparison.doubt()))
+                if comparison.is_correction:
+                    self.matches.notes.append(
+                        f"{source.name} was taken for corrections to {old_source.name}, whose ids "
+                        "it has. If they are other reports, remove it and add it with --keep-both."
+                    )
             shared = sum(row.document_id in pairing.taken for row in old.rows)
             if self._is_succeeded(old, source, shared):
                 self.matches.successors[old_source.id] = source.id

@@ -11,7 +11,7 @@ import polars as pl
 from kb import sources
 from kb.builder.build_options import ExtractOptions
 from kb.builder.recipe_choice import recipe_for
-from kb.builder.shards import WORDING, SourceReport, bundles, statements_of
+from kb.builder.shards import WORDING, SourceReport, bundles, place_in, statements_of
 from kb.builder.summary import Summary
 from kb.builder.workers import cores, local_workers
 from kb.extract.explanation import Sentence
@@ -53,7 +53,7 @@ class Preview:
                     self.summary.statements += sum(bool(a.statement) for a in sentence.attempts)
                     yield (
                         some["source_name"][sentence.document],
-                        some["name"][sentence.document],
+                        place_in(some, sentence.document, sentence.line),
                         sentence,
                     )
         self._require_documents()
@@ -70,7 +70,7 @@ class Preview:
             for bundle in bundles(feeds, reports):
                 documents = bundle.documents
                 yield documents.with_columns(source_name=names.gather(documents["source"]))
-        self.summary.unsupported = found.unsupported
+        self.summary.pass_over(found)
         for number, report in reports.items():
             if self.summary.accept(report, names[number]):
                 self.summary.documents += report.documents

@@ -120,6 +120,14 @@ def _extracted(documents: pl.DataFrame, extractor: Extractor) -> pl.DataFrame:
     return statements.with_columns(line=pl.Series(lines, dtype=statements["line"].dtype))
 
 
+def place_in(documents: pl.DataFrame, document: int, line: int) -> str:
+    """Where one line of a document's text stands, as evidence names it."""
+    name, first, offsets = (documents[c][document] for c in ("name", "line", "line_offsets"))
+    if first is None:
+        return name
+    return f"line {first + (int(offsets.split()[line]) if offsets else line)}"
+
+
 def documents_of(shard: str) -> str:
     """The name of the frame of a shard's documents, to which its column `document` points."""
     return f"{shard}.documents"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from kb.builder.shards import SourceReport
 from kb.errors import KbError
+from kb.sources import Found
 
 
 @dataclass
@@ -33,6 +34,11 @@ class Summary:
     damaged: list[str] = field(default_factory=list)
     # Sources that could not be read. Nothing of them was counted.
     failures: list[str] = field(default_factory=list)
+
+    def pass_over(self, found: Found) -> None:
+        """Note the files in folders that are not read."""
+        self.unsupported = found.unsupported
+        self.notes += [f"Skipped {name}: kb wrote it." for name in found.own_output]
 
     def accept(self, reading: SourceReport, name: str) -> bool:
         """Note what came of reading a source, and say whether it has anything to count."""

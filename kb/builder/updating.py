@@ -58,14 +58,19 @@ def add_sources(loader: Loader, arrival: Arrival, on_overlap: OnOverlap, summary
         matches = Matcher(db, arrival.sources, on_overlap == "replace", arrival.is_merged).run()
     distinct = "SELECT count(*) - count(DISTINCT document_id) FROM holdings WHERE source_id >= ?"
     shared_before = db.execute(distinct, [first]).fetchone()[0] if arrival.is_merged else 0
+    total = "SELECT total(counted_documents), min(all_remembered) FROM sources"
+    with_all_new, all_remembered = db.execute(total).fetchone()
     outcome = _Update(loader, arrival, matches, first).run(matches.successors)
     read = sum(source.documents for source in arrival.sources)
     known = len(matches.documents) + shared_before
+    if known and not all_remembered:  # some that were there had no statement, and so no row
+        known = min(max(known, int(with_all_new - db.execute(total).fetchone()[0])), read)
+    changed = min(outcome.changed, known)
     summary.sources += len(arrival.sources)
     summary.documents += read
     summary.new_documents += read - known
-    summary.changed_documents += min(outcome.changed, known)
-    summary.known_documents += known - min(outcome.changed, known)
+    summary.changed_documents += changed
+    summary.known_documents += known - changed
     summary.statements += outcome.statements
     summary.notes += matches.notes + outcome.notes
 

@@ -1,6 +1,7 @@
 """Batches from readers that make one document at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 import polars as pl
 
@@ -9,7 +10,12 @@ from kb.sources.stream import unix_lines
 
 # A document's text and name, or a message about a damaged record.
 Item = tuple[str, str] | str
-_NULLS = {name: pl.Series(name, dtype=kind) for name, kind in DOCUMENT_SCHEMA.items()}
+
+
+@lru_cache(maxsize=64)
+def _nulls(name: str, height: int) -> pl.Series:
+    """Kept, since a folder of tiny files asks for the same few again and again."""
+    return pl.Series(name, [None], DOCUMENT_SCHEMA[name]).new_from_index(0, height)
 
 
 def frame_of(documents: list[tuple[str, str]], **more: Sequence[object]) -> pl.DataFrame:
@@ -18,7 +24,7 @@ def frame_of(documents: list[tuple[str, str]], **more: Sequence[object]) -> pl.D
     given = {"text": texts, "name": names, **more}
     return pl.DataFrame(
         [
-            pl.Series(name, given[name], kind) if name in given else _NULLS[name].clear(len(texts))
+            pl.Series(name, given[name], kind) if name in given else _nulls(name, len(texts))
             for name, kind in DOCUMENT_SCHEMA.items()
         ]
     )
@@ -35,7 +41,7 @@ def with_null_columns(documents: pl.DataFrame) -> pl.DataFrame:
     """Complete a frame that has some of the columns of documents."""
     return pl.DataFrame(
         [
-            documents[name] if name in documents else _NULLS[name].clear(len(documents))
+            documents[name] if name in documents else _nulls(name, len(documents))
             for name in DOCUMENT_SCHEMA
         ]
     )
