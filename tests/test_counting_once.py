@@ -364,3 +364,18 @@ def test_scattered_ids_are_corrections_and_a_run_is_another_site(numbers, docume
     summary = kb.build(export("more.csv", {n: f"Seen again, {n}. {EDITED}" for n in numbers}))
     assert held() == (documents, documents - len(numbers), len(numbers))
     assert any("--keep-both" in note or "kb remove" in note for note in summary.notes)
+
+
+@pytest.mark.parametrize("evidence", [True, False])
+def test_kept_values_tell_apart_two_sites_with_the_same_ids_and_stock_sentence(evidence):
+    for site in ("Leeds", "York"):
+        path = write(f"{site}.csv", ["id", "site", "text"], [(n, site, STOCK) for n in range(5)])
+        kb.build(path, keep_columns="site", evidence=evidence)
+    assert held() == (10, 10, 0)
+
+
+def test_a_kept_value_corrected_in_every_row_of_another_export():
+    for name, site in (("may.csv", "Leds"), ("june.csv", "Leeds")):
+        lines = [(n, site, report(n)) for n in range(3)]
+        kb.build(write(name, ["id", "site", "text"], lines), keep_columns="site")
+    assert kept() == [{"site": "Leeds"}] * 3

@@ -23,7 +23,7 @@ DOCUMENT_SCHEMA = pl.Schema(
         "name": pl.String,  # its own id, else where it stands: "row 12", "line 340"
         "kept": pl.String,  # a JSON object of the kept columns, with text values
         "key": pl.String,  # its own id
-        "rest": pl.String,  # in a table without a key, the row's other cells
+        "rest": pl.String,  # the row's other cells; beside a key, only the kept ones
         "line": pl.Int64,  # in text and Markdown, the line of the file on which it starts
         # Where markup was left out: for each line of the text, how far below `line` it stood.
         "line_offsets": pl.String,

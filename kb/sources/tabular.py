@@ -101,8 +101,11 @@ def _choose(table: Table, options: ReadOptions, where: str, is_bulk: bool) -> Ch
             notes.append(
                 f"rows told apart by column '{id_column}'".replace("column 'column", "'column")
             )
-    others = [] if id_column or is_bulk else other_columns(table.sample, texts or columns)
     kept = [find_column(wanted, columns, where) for wanted in options.keep_columns]
+    # Reading every column is worth its time only where no key tells the rows apart.
+    others = sorted(set(kept), key=name_key)
+    if not (id_column or is_bulk):
+        others = other_columns(table.sample, texts or columns)
     return Choice(
         list(dict.fromkeys(texts or columns)), id_column, [*dict.fromkeys(kept)], others, notes
     )
