@@ -2,6 +2,7 @@
 
 import os
 import sys
+import textwrap
 from math import ceil
 
 from rich.cells import cell_len
@@ -104,15 +105,14 @@ def _print_rows(ranking: Ranking) -> None:
             shown[-1].append(_example(row.example, ranking.sides[0], room), "dim")
         elif row.example and under:
             shown.append(Text(f"  {_example(row.example, ranking.sides[0], width - 2)}", "dim"))
-    out.width = width
-    out.print(harmless(wording.headline(ranking)), end="\n\n")
+    print(textwrap.fill(harmless(wording.headline(ranking)), width), end="\n\n")
     shown.append(Text(last))
     for text in shown:
         text.rstrip()
         text.truncate(width, overflow="ellipsis")
     out.print(Text("\n").join(text for text in shown if text), soft_wrap=True)
     if remarks:
-        out.print("", *map(harmless, remarks), sep="\n")
+        print("", *(textwrap.fill(harmless(remark), width) for remark in remarks), sep="\n")
 
 
 def _aligned(columns: list[Column]) -> list[str]:

@@ -1,5 +1,6 @@
 """A ranking as one SVG picture. It has no style or script, so it stands alone or in any page."""
 
+import textwrap
 from html import escape
 
 from kb.query.results import Group, Ranking, Row
@@ -10,7 +11,7 @@ _INK, _QUIET, _BAR, _LINK, _OTHER, _MARK = (
 )  # fmt: skip
 # Lengths in pixels. A letter is at most about this wide.
 _LETTER, _ROW, _MARGIN, _INDENT = 7.6, 28, 16, 18
-_BARS, _BARS_BESIDE_GROUPS, _NUMBERS, _CELL, _COLUMNS = 440, 170, 100, 92, 320
+_BARS, _BARS_BESIDE_GROUPS, _NUMBERS, _CELL, _COLUMNS = 440, 170, 116, 92, 320
 _LONGEST_NAME = 44
 # More values than this would not fit on a slide. The table has them all.
 MOST_CELLS = 6
@@ -42,8 +43,6 @@ def _tip(group: Group) -> str:
 
 def chart(ranking: Ranking, with_title: bool = True) -> str:
     """A bar for each row and each link of its chains, and beside it the row's groups."""
-    import textwrap
-
     rows = list(wording.tree(ranking))
     names = [_cropped(wording.name(ranking, row), _LONGEST_NAME) for _, row in rows]
     widths = (_INDENT * level + _LETTER * len(n) for (level, _), n in zip(rows, names, strict=True))
@@ -62,7 +61,8 @@ def chart(ranking: Ranking, with_title: bool = True) -> str:
     scale = bars / max([1, *(wording.size(row) for _, row in rows)])
     for (level, row), name in zip(rows, names, strict=True):
         size, arrow = wording.size(row), "← " if ranking.sides == ("cause",) else "→ "
-        label = f"{size:,}" if level else f"{size:,}\u2002{wording.share(ranking, row.documents)}"
+        share = "" if level else wording.share(ranking, row.documents)
+        label = f"{size:,}" if not share else f"{size:,} ({share})"
         indent = _MARGIN + _INDENT * max(0, level - 0.5)
         parts += [
             _text(indent, y + 18, arrow + name if level else name, fill=_QUIET if level else _INK),
@@ -72,7 +72,7 @@ def chart(ranking: Ranking, with_title: bool = True) -> str:
         ]
         y += _ROW
     if ranking.other and ranking.order == "distinct":
-        label = f"{ranking.other:,}\u2002{wording.share(ranking, ranking.other)}"
+        label = f"{ranking.other:,} ({wording.share(ranking, ranking.other)})"
         parts.append(_text(_MARGIN, y + 18, f"other {ranking.sides[0]}s", fill=_QUIET))
         parts.append(_text(left, y + 18, label, fill=_QUIET, font_size=13))
         y += _ROW
@@ -105,7 +105,10 @@ class _Groups:
     def heading(self, y: float) -> list[str]:
         looks = {"fill": _QUIET, "font_size": 12}
         if self._periods:
+            has_rates = any(group.of for group in self._first)
+            tallest = f"{100 * self._highest:.3g}%" if has_rates else f"{self._highest:,}"
             return [
+                _text(self.left + _COLUMNS / 2, y + 14, f"tallest: {tallest}", "middle", **looks),
                 _text(self.left, y + 14, self._periods[0], "start", **looks),
                 _text(self.left + _COLUMNS, y + 14, self._periods[-1], "end", **looks),
             ]

@@ -95,12 +95,16 @@ def place(statement: Evidence) -> str:
 
 
 def findings(ranking: Ranking) -> list[str]:
-    """A sentence for each difference that chance does not explain."""
-    return [
-        f"{MARKS[difference.direction]} {name(ranking, row)} {_finding(ranking, row, difference)}."
-        for row in ranking
-        for difference in row.differences or []
-    ]
+    """A sentence for each difference. Higher in one place says that it is lower in the others."""
+    sentences = []
+    for row in ranking:
+        own = row.differences or []
+        if any(difference.direction == "higher" for difference in own):
+            own = [difference for difference in own if difference.direction != "lower"]
+        sentences += [
+            f"{MARKS[d.direction]} {name(ranking, row)} {_finding(ranking, row, d)}." for d in own
+        ]
+    return sentences
 
 
 def _finding(ranking: Ranking, row: Row, difference: Difference) -> str:
@@ -123,7 +127,7 @@ def _finding(ranking: Ranking, row: Row, difference: Difference) -> str:
     rest = Group("", (row.documents or 0) - own.documents, (ranking.of or 0) - (own.of or 0))
     return (
         f"is {difference.direction} for {value_name(own.value)}: {among([own])}, "
-        f"against {among([rest])} otherwise"
+        f"against {among([rest])} elsewhere"
     )
 
 
@@ -131,10 +135,10 @@ def legend(ranking: Ranking) -> str:
     """How to read the groups."""
     if not ranking.grouping or ranking.of is None or any(g.of is None for g in ranking[0].by or []):
         return "Groups show numbers of documents, and not rates."
-    whole = ranking.grouping.unit or f"'{ranking.grouping.column}'"
+    whole = f"in each {unit}" if (unit := ranking.grouping.unit) else "with each value"
     verdict = (
         "Chance does not explain what is marked"
         if any(row.differences for row in ranking)
         else "Chance could explain every difference"
     )
-    return f"Rates are of all documents of each {whole}. {verdict}, given how many were tested."
+    return f"Rates are of all documents {whole}. {verdict}, given how many were tested."
