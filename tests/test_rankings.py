@@ -227,3 +227,9 @@ def test_chance_alone_seldom_earns_a_mark():
 def test_rankings_go_into_a_data_frame(varied):
     for ranking in (varied.top(), varied.causes("leak", by="site"), varied.causes("rust", depth=3)):
         assert pl.DataFrame(ranking)["documents"].to_list() == [row.documents for row in ranking]
+
+
+def test_counts_alone_still_show_what_is_boilerplate(tmp_path):
+    stock = "Spam caused the request, page, user and vote."
+    texts = [f"Note {n}. {stock}" for n in range(30)] + ["Rain caused a flood."] * 3
+    assert [row.cause for row in built(tmp_path, texts, evidence=False).top()] == ["rain"]

@@ -1,17 +1,43 @@
 """Distinct rows where a file has only counts: its strongest pairs, less those that repeat."""
 
+import sqlite3
 from collections import Counter
 
-from kb.query.naming import is_vague, words_of
+from kb.query.matching import CAUSE
+from kb.query.naming import is_vague, part_of_speech, words_of
 from kb.query.results import Pair
 
 # How many of the strongest pairs to consider, for each row that is wanted.
 POOL = 10
 # Among all pairs, one event may stand in so many rows, or one topic would fill the list.
 _ROWS_OF_AN_EVENT = 2
+# One sentence, copied often, gives its cause several effects with nearly the same large count.
+_COPIED_WORDS, _COPIED_COUNT, _NEARLY = 4, 20, 0.9
 
 
-def distinct_pairs(strongest: list[Pair], roles: list[int], limit: int) -> list[Pair]:
+def _can_name(event: str, roles: list[int]) -> bool:
+    """An adverb cannot. "tired" can be a cause, but among all pairs an adjective is a modifier."""
+    modifiers = ("a", "r") if len(roles) > 1 else ("r",)
+    return not is_vague(event) and part_of_speech(event) not in modifiers
+
+
+def _is_boilerplate(db: sqlite3.Connection, cause: str) -> bool:
+    """Whether most of what the event causes has the counts of one copied sentence."""
+    sql = (
+        "SELECT count, cause.as_cause FROM events AS cause "
+        "CROSS JOIN pair_counts ON cause_id = cause.id "
+        "CROSS JOIN events AS effect ON effect.id = effect_id "
+        "WHERE cause.text = ? AND count >= ? AND effect.kind = 'word' ORDER BY count DESC LIMIT ?"
+    )
+    rows = db.execute(sql, (cause, _COPIED_COUNT, _COPIED_WORDS)).fetchall()
+    counts = [count for count, _ in rows]
+    is_level = len(counts) == _COPIED_WORDS and counts[-1] >= _NEARLY * counts[0]
+    return is_level and 3 * sum(counts) > rows[0][1]
+
+
+def distinct_pairs(
+    db: sqlite3.Connection, strongest: list[Pair], roles: list[int], limit: int
+) -> list[Pair]:
     """Of "give way" and "way" the phrase stays, unless the word is mostly seen without it."""
     sides = [(words_of([pair.cause]), words_of([pair.effect])) for pair in strongest]
     longer: dict[str, list[int]] = {}
@@ -20,7 +46,7 @@ def distinct_pairs(strongest: list[Pair], roles: list[int], limit: int) -> list[
             longer.setdefault(word, []).append(place)
     dropped = {place for place, (cause, effect) in enumerate(sides) if cause & effect}
     for place, (pair, (cause, effect)) in enumerate(zip(strongest, sides, strict=True)):
-        if any(is_vague((pair.cause, pair.effect)[role]) for role in roles):
+        if not all(_can_name((pair.cause, pair.effect)[role], roles) for role in roles):
             dropped.add(place)
         wholes = [
             other
@@ -32,11 +58,13 @@ def distinct_pairs(strongest: list[Pair], roles: list[int], limit: int) -> list[
             dropped.add(place)
         elif place not in dropped:
             dropped.update(wholes)
-    rows, uses = [], Counter[str]()
+    rows, uses = list[Pair](), Counter[str]()
     for place, pair in enumerate(strongest):
         names = [(pair.cause, pair.effect)[role] for role in roles]
         is_new = len(roles) == 1 or all(uses[name] < _ROWS_OF_AN_EVENT for name in names)
-        if place not in dropped and is_new:
+        if len(rows) < limit and place not in dropped and is_new:
+            if CAUSE in roles and _is_boilerplate(db, pair.cause):
+                continue
             rows.append(pair)
             uses.update(names)
-    return rows[:limit]
+    return rows

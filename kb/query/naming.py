@@ -1,6 +1,7 @@
 """What a slot is called in a ranking: its head, or in a file without heads, its telling events."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from functools import cache
@@ -30,6 +31,19 @@ def _vague_words() -> frozenset[str]:
 def is_vague(event: str) -> bool:
     """Whether it tells nothing alone, as "get", "thing" and "severe" do."""
     return event.removeprefix("not ") in _vague_words()
+
+
+@cache
+def _parts_of_speech() -> list[str]:
+    return bundled_lines("parts-of-speech.tsv")[1:]
+
+
+@cache
+def part_of_speech(event: str) -> str:
+    """WordNet's commonest for a word: "n", "v", "a" or "r" for an adverb. Else empty."""
+    lines, start = _parts_of_speech(), f"{event.removeprefix('not ')}\t"
+    line = lines[min(bisect(lines, start), len(lines) - 1)]
+    return line.removeprefix(start) if line.startswith(start) else ""
 
 
 def words_of(events: Iterable[str]) -> frozenset[str]:
@@ -98,10 +112,16 @@ def name_slots(
 
     @cache
     def is_telling(event: str) -> bool:
-        return not is_vague(event) and not is_everywhere(event)
+        return not is_vague(event) and not is_everywhere(event) and part_of_speech(event) != "r"
+
+    def names_without_head(slot: Slot) -> list[Name]:
+        """An adjective names a row only if it ends the slot: "tired", but not "loose bolt"."""
+        *early, last = whole_events(slot.events) or slot.events
+        events = [*(event for event in early if part_of_speech(event) != "a"), last]
+        return [(event,) for event in events if is_telling(event)]
 
     named = [
-        names_of_head(head) if head else [(e,) for e in whole_events(slot.events) if is_telling(e)]
+        names_of_head(head) if head else names_without_head(slot)
         for slot, head in zip(slots, heads, strict=True)
     ]
     holders: dict[Name, list[tuple[Slot, Name]]] = {}

@@ -141,4 +141,4 @@ def _pairs(reader: Reader, sides: Sides, scope: Scope, sort: str, limit: int) ->
         pairs.sort(key=lambda pair: -rankings.weight(reader.db, pair, order))
     if sort != "distinct":
         return pairs[:limit]
-    return distinct_pairs(pairs, [r for r in (CAUSE, EFFECT) if not sides[r]], limit)
+    return distinct_pairs(reader.db, pairs, [r for r in (CAUSE, EFFECT) if not sides[r]], limit)
