@@ -22,17 +22,14 @@ def _can_name(event: str, roles: list[int]) -> bool:
 
 
 def _is_boilerplate(db: sqlite3.Connection, cause: str) -> bool:
-    """Whether most of what the event causes has the counts of one copied sentence."""
+    """Whether its commonest effects are level with each other, and far above the next."""
     sql = (
-        "SELECT count, cause.as_cause FROM events AS cause "
-        "CROSS JOIN pair_counts ON cause_id = cause.id "
-        "CROSS JOIN events AS effect ON effect.id = effect_id "
-        "WHERE cause.text = ? AND count >= ? AND effect.kind = 'word' ORDER BY count DESC LIMIT ?"
+        "SELECT count FROM pair_probabilities WHERE multiword = 1 AND cause = ? "
+        "AND count >= ? AND effect_kind = 'word' ORDER BY count DESC"
     )
-    rows = db.execute(sql, (cause, _COPIED_COUNT, _COPIED_WORDS)).fetchall()
-    counts = [count for count, _ in rows]
-    is_level = len(counts) == _COPIED_WORDS and counts[-1] >= _NEARLY * counts[0]
-    return is_level and 3 * sum(counts) > rows[0][1]
+    counts = [count for (count,) in db.execute(sql, (cause, _COPIED_COUNT // 2))] or [0]
+    level = [count for count in counts if count >= max(_NEARLY * counts[0], _COPIED_COUNT)]
+    return len(level) >= _COPIED_WORDS and all(2 * c < level[-1] for c in counts[len(level) :])
 
 
 def distinct_pairs(
