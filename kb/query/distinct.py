@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain, product
 
-from kb.query.matching import Match, SlotSearch
+from kb.query.kinship import are_kin
+from kb.query.matching import EFFECT, Match, SlotSearch
 from kb.query.naming import Name, Slot, is_vague, name_slots, whole_events, words_of
 from kb.query.results import Companion
 
@@ -20,6 +21,8 @@ _BARELY_COMMONER = 1.2
 # and if it stands in this share of those slots, and in this many. Rarer words prove nothing.
 _COMMON_SHARE, _COMMON_COUNT = 0.02, 10
 _UBIQUITOUS_SHARE = 0.1
+# A name must speak for this share of the slots that hold it. "ladder" mostly just stands by.
+_OFTEN_NAMED = 0.3
 _COMPANIONS = 3
 
 
@@ -99,14 +102,20 @@ def proposals(
             places.setdefault(names, []).append(place)
     voice = voices(found)
     support = {names: len({voice[place] for place in own}) for names, own in places.items()}
+    search = SlotSearch(found, min(slots))
     chosen: dict[str, list[Names]] = {}
     covered: set[int] = set()
     for names in sorted(places, key=lambda names: (-support[names], places[names][0])):
         first = words_of(names[0])
-        is_circular = len(names) > 1 and first & words_of(names[1])
+        is_circular = len(names) > 1 and any(are_kin(*two) for two in product(first, words_of(names[1])))
         if is_circular or 2 * len(covered.intersection(places[names])) > len(places[names]):
             continue
         if any(_is_part(names, other) for word in first for other in chosen.get(word, [])):
+            continue
+        holders = search.holding(list(names[0]))
+        if len(names) > 1:
+            holders = SlotSearch(holders, EFFECT).holding(list(names[1]))
+        if len(places[names]) < _OFTEN_NAMED * len(holders):
             continue
         for word in first:
             chosen.setdefault(word, []).append(names)

@@ -8,12 +8,13 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
+from kb.query.kinship import are_kin
 from kb.resources import bundled_lines
 
 # One event, or the two events of a phrase, in the order in which they are said.
 Name = tuple[str, ...]
 # A word can name a row if it is the whole head this often, of the times that it is in one.
-_OFTEN_ALONE = 0.15
+_OFTEN_ALONE = 0.5
 # A second word joins a name if over half of the name's slots hold it, and at least this many.
 _FEWEST_FOR_PHRASE = 3
 
@@ -121,7 +122,7 @@ def name_slots(
         return [(event,) for event in events if is_telling(event)]
 
     named = [
-        names_of_head(head) if head else names_without_head(slot)
+        names_of_head(_with_adjective(head, slot)) if head else names_without_head(slot)
         for slot, head in zip(slots, heads, strict=True)
     ]
     holders: dict[Name, list[tuple[Slot, Name]]] = {}
@@ -129,7 +130,7 @@ def name_slots(
         for name in names:
             holders.setdefault(name, []).append((slot, head))
     full = {name: _completed(name, own, is_everywhere) for name, own in holders.items()}
-    repeats = {name for name in full.values() if words_of(name).issubset(asked)}
+    repeats = {name for name in full.values() if _repeats(name, asked)}
     return [
         [
             name
@@ -138,6 +139,18 @@ def name_slots(
         ]
         for slot, names in zip(slots, named, strict=True)
     ]
+
+
+def _repeats(name: Name, asked: Collection[str]) -> bool:
+    return all(any(are_kin(word, own) for own in asked) for word in words_of(name))
+
+
+def _with_adjective(head: Name, slot: Slot) -> Name:
+    """A vague noun may tell something with its adjective: "unruly passenger"."""
+    if len(head) > 1 or not is_vague(head[0]) or part_of_speech(head[0]) not in ("n", ""):
+        return head
+    before = slot.events[: slot.events.index(head[0])][-1:]
+    return (*before, *head) if before and part_of_speech(before[0]) == "a" else head
 
 
 def _completed(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from kb.query import distinct, evidence, matching
 from kb.query.distinct import documents_of
+from kb.query.kinship import are_kin
 from kb.query.matching import CAUSE, EFFECT, ROLES, Match, Sides, SlotSearch
 from kb.query.naming import Slot, noun_phrase, text_of, words_of
 from kb.query.phrases import Asked
@@ -25,6 +26,8 @@ _BACKGROUND = 1000
 _SHORT_LIST, _SPARE = 20, 10
 # The most rows under one row of a chain.
 _BRANCHES = 5
+# A second word of a family joins a row's name if it is this share as common as the first.
+_WORTH_NAMING = 0.2
 # How many statements a page quotes for a row.
 QUOTES = 3
 
@@ -39,6 +42,13 @@ class Found:
 
 def own_words(asked: Asked | None) -> frozenset[str]:
     return words_of(event.text for event in asked.events) if asked else frozenset()
+
+
+def _by_weight(rows: list[Found]) -> list[Found]:
+    def weights(row: Found) -> tuple[int, int]:
+        return distinct.weight(row.matches), len(documents_of(row.matches))
+
+    return sorted(rows, key=weights, reverse=True)
 
 
 class Ranker:
@@ -95,7 +105,7 @@ class Ranker:
         search = SlotSearch(found, self._roles[0])
         counted = (self._counted(sides, names, search) for names in proposed)
         rows = list(islice((row for row in counted if row and row.matches), wanted))
-        rows.sort(key=lambda row: (-distinct.weight(row.matches), -len(documents_of(row.matches))))
+        rows = _by_weight(self._families_joined(_by_weight(rows), any(sides)))
         kept: list[Found] = []
         covered: set[int] = set()
         for row in rows:
@@ -105,12 +115,39 @@ class Ranker:
                 covered |= own
         return list(map(self._as_written, kept[:limit])), is_everywhere
 
+    def _families_joined(self, rows: list[Found], is_asked: bool) -> list[Found]:
+        """ "flood" and "flooding" make one row, "flood or flooding". A rare form is left out."""
+        families: list[list[Found]] = []
+        for row in rows:
+            for family in families:
+                pairs = ((row.sides[role].text, family[0].sides[role].text) for role in self._roles)
+                if all(are_kin(*pair) for pair in pairs):
+                    if len(row.matches) >= _WORTH_NAMING * len(family[0].matches):
+                        family.append(row)
+                    break
+            else:
+                families.append([row])
+        return [self._joined(family, is_asked) for family in families]
+
+    def _joined(self, family: list[Found], is_asked: bool) -> Found:
+        if len(family) == 1:
+            return family[0]
+        sides = list(family[0].sides)
+        for role in self._roles:
+            phrases = {row.sides[role].text: row.sides[role].phrases[0] for row in family}
+            sides[role] = Asked(list(phrases.values()))
+        if not is_asked:
+            return Found(sides, self._matches(sides))
+        matches = {match.id: match for row in family for match in row.matches}
+        return Found(sides, sorted(matches.values(), key=lambda match: match.id))
+
     def _as_written(self, found: Found) -> Found:
         """A row is called "worn seal", and not "wear seal", if a query reads the two alike."""
         for role in self._roles:
-            [phrase] = found.sides[role].phrases
+            phrase, *others = found.sides[role].phrases
             texts = (match.text for match in distinct.thinned(found.matches, _SHORT_LIST))
-            if len(phrase.events) == 2 and (text := noun_phrase(texts, phrase.events[1].text)):
+            is_one_phrase = len(phrase.events) == 2 and not others
+            if is_one_phrase and (text := noun_phrase(texts, phrase.events[1].text)):
                 written = self._reader.phrases.find(text)
                 if written and written.events == phrase.events:
                     found.sides[role] = Asked([written])

@@ -6,7 +6,7 @@ import sqlite3
 from collections import Counter
 from os.path import commonprefix
 
-from kb.query import events
+from kb.query import events, kinship
 from kb.query.matching import ROLES
 from kb.query.naming import is_vague, words_of
 from kb.query.phrases import Asked
@@ -14,13 +14,13 @@ from kb.query.reader import Reader
 from kb.query.results import Event, Row
 
 MOST = 5
-# What may follow the stem in two words of one family: "fail" and "failure", "injure" and "injury".
-_ENDING = r"|e|y|ed|ing|al|age|ure|a?t?ion|ment|[ae]nce|ness|ity|ive|ic|ous|de|sion"
-_SHORTEST_STEM = 4
+_LONGEST_ENDING = 5
 # Beside an answer, an event is not worth asking if it is under this share as common.
 _WORTH_ASKING = 0.02
 # An event is used alike if it heads statements of so many of the first rows.
 _ROWS_COMPARED, _ROWS_SHARED, _STATEMENTS_COMPARED = 8, 4, 300
+# Those statements must make this share of its pairs, or it is merely common.
+_OWN_SHARE = 0.03
 
 
 def _frequency(event: Event, role: int) -> int:
@@ -28,14 +28,10 @@ def _frequency(event: Event, role: int) -> int:
 
 
 def _family(db: sqlite3.Connection, word: str) -> list[Event]:
-    def is_kin(other: str) -> bool:
-        stem = len(commonprefix([word, other]))
-        return all(re.fullmatch(_ENDING, text[stem:]) for text in (word, other))
-
-    if len(word) < _SHORTEST_STEM:
-        return []
-    start = word[: max(_SHORTEST_STEM, len(word) - 5)]
-    return [event for event in events.starting_with(db, start, 200) if is_kin(event.text)]
+    start = word[: max(kinship.SHORTEST_STEM, len(word) - _LONGEST_ENDING)]
+    found = [events.exact(db, kin) for kin in kinship.irregular_kin(word)]
+    found += events.starting_with(db, start, 200)
+    return [event for event in found if event and kinship.are_kin(word, event.text)]
 
 
 def _best(asked: Asked, role: int, found: list[Event]) -> list[Event]:
@@ -84,4 +80,4 @@ def _used_alike(reader: Reader, asked: Asked, role: int, rows: list[Row]) -> lis
         for head, number in shared.most_common(4 * MOST)
         if number >= _ROWS_SHARED and head not in names and (event := events.exact(reader.db, head))
     ]
-    return alike
+    return [event for event in alike if counts[event.text] >= _OWN_SHARE * _frequency(event, role)]
