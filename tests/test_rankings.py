@@ -233,3 +233,12 @@ def test_counts_alone_still_show_what_is_boilerplate(tmp_path):
     stock = "Spam caused the request, page, user and vote."
     texts = [f"Note {n}. {stock}" for n in range(30)] + ["Rain caused a flood."] * 3
     assert [row.cause for row in built(tmp_path, texts, evidence=False).top()] == ["rain"]
+
+
+def test_words_of_one_family_make_one_row(tmp_path):
+    texts = ["A leak caused a delay."] * 3 + ["Leakage caused a delay."] * 2
+    base = built(tmp_path, [*texts, *["Fog caused a delay."] * 4])
+    assert (
+        causes(base.causes("delay")) == causes(base.top()) == [("leak or leakage", 5), ("fog", 4)]
+    )
+    assert base.query("leak or leakage", "delay").documents == 5

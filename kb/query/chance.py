@@ -58,6 +58,9 @@ def differences(
         slope, p = trend(points)
         found.append(Difference("rising" if slope > 0 else "falling", None, p * tests))
     for value, (own, size) in sizes.items():
+        # Chance often brings a count within one of what is expected, and most groups are so.
+        if abs(own * total - hits * size) < total and (own == 0 or hits * size >= total):
+            continue
         direction = "higher" if own * total > hits * size else "lower"
         found.append(Difference(direction, value, fisher(own, size, hits, total) * tests))
     return [difference for difference in found if difference.p < FALSE_ALARMS]

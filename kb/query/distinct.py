@@ -37,11 +37,6 @@ def voices(found: Sequence[Match]) -> list[int]:
     ]
 
 
-def weight(found: Sequence[Match]) -> int:
-    """The number of documents, where copies of a long sentence weigh once."""
-    return len(set(voices(found)))
-
-
 def documents_of(found: Sequence[Match]) -> set[int]:
     return {match.document for match in found}
 
@@ -107,7 +102,9 @@ def proposals(
     covered: set[int] = set()
     for names in sorted(places, key=lambda names: (-support[names], places[names][0])):
         first = words_of(names[0])
-        is_circular = len(names) > 1 and any(are_kin(*two) for two in product(first, words_of(names[1])))
+        is_circular = len(names) > 1 and any(
+            are_kin(*two) for two in product(first, words_of(names[1]))
+        )
         if is_circular or 2 * len(covered.intersection(places[names])) > len(places[names]):
             continue
         if any(_is_part(names, other) for word in first for other in chosen.get(word, [])):

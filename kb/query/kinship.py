@@ -21,6 +21,11 @@ def irregular_kin(word: str) -> tuple[str, ...]:
     return next((family for family in _IRREGULAR if word in family), ())
 
 
+def family_key(word: str) -> str:
+    """The same for all that are kin, so that few need to be compared."""
+    return (irregular_kin(word) or [word])[0][:SHORTEST_STEM]
+
+
 def are_kin(one: str, other: str) -> bool:
     """A word is its own kin."""
     if one == other or other in irregular_kin(one):

@@ -119,12 +119,17 @@ def matches(
 
 
 def matches_in(
-    db: sqlite3.Connection, sides: Sides, role: int, scope: Scope, documents: Collection[int]
+    db: sqlite3.Connection,
+    sides: Sides,
+    role: int,
+    scope: Scope,
+    documents: Collection[int],
+    with_kept: bool,
 ) -> list[Match]:
     """The same, within some documents."""
     own = f"SELECT id FROM statements WHERE document_id IN ({','.join(map(str, documents))})"
     ids_sql = f"SELECT statement_id FROM ({_ids_sql(sides)}) WHERE +statement_id IN ({own})"
-    return _matches(db, ids_sql, [role], scope)
+    return _matches(db, ids_sql, [role], scope, with_kept)
 
 
 class SlotSearch:
@@ -147,11 +152,12 @@ class SlotSearch:
         return [self._found[place] for place in places]
 
 
-def _documents_sql(scope: Scope) -> str:
+def _documents_sql(scope: Scope, share: float = 1) -> str:
+    """A query for the ids of the documents in scope, or of such a share of them."""
     kept = json.dumps([kept or "" for kept in scope.kept]).replace("'", "''")
     return (
-        "SELECT id FROM documents "
-        f"WHERE coalesce(kept, '') IN (SELECT value FROM json_each('{kept}'))"
+        f"SELECT id FROM documents WHERE {_SCATTERED} < {share} "
+        f"AND coalesce(kept, '') IN (SELECT value FROM json_each('{kept}'))"
     )
 
 
@@ -172,7 +178,7 @@ def sample(db: sqlite3.Connection, scope: Scope, size: int, share: float = 1) ->
     (last,) = db.execute("SELECT coalesce(max(id), 0) FROM statements").fetchone()
     step = max(1.0, last * share / size)
     if scope.conditions:
-        documents = f"{_documents_sql(scope)} AND {_SCATTERED} < {1 / step}"
+        documents = _documents_sql(scope, 1 / step)
         ids_sql = f"SELECT id AS statement_id FROM statements WHERE document_id IN ({documents})"
     else:
         ids_sql = f"""

@@ -104,6 +104,8 @@ def ranking(
         result += [Row(**vars(pair)) for pair in _pairs(reader, sides, scope, sort, limit)]
         if splitter or depth > 1:
             ranker.extend(result, limit, depth)
+    if result.documents and limit and not result:
+        result.notes.append("They name nothing definite. --sort count lists their words.")
     if asked:
         found = related.near(reader.db, asked, 1 - roles[0]) if not result else None
         if found is None and sort == "distinct":

@@ -1,10 +1,8 @@
 """Events of a file that are worth asking beside, or instead of, the one that was asked."""
 
 import json
-import re
 import sqlite3
 from collections import Counter
-from os.path import commonprefix
 
 from kb.query import events, kinship
 from kb.query.matching import ROLES

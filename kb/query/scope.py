@@ -36,10 +36,6 @@ class Scope:
     def is_whole_file(self) -> bool:
         return self.implied and not self.conditions
 
-    def anywhere(self) -> "Scope":
-        """The same kinds of statement, in any document."""
-        return Scope(implied=self.implied)
-
     def documents(self, columns: Columns) -> int | None:
         """How many documents meet the conditions, with a statement or without; None if unknown."""
         if not self.conditions:
