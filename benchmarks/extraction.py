@@ -1,6 +1,8 @@
-"""How right the extraction is: the cases, SemEval-2010 task 8 and PARSEME. See docs/extraction.md.
+"""How right the extraction is: the cases, four gold sets and OSHA's keywords.
 
-python benchmarks/extraction.py SEMEVAL_TRAIN.txt PARSEME_TRAIN.cupt
+See docs/extraction.md.
+
+python benchmarks/extraction.py GOLD_FOLDER osha.xlsx
 """
 
 import json
@@ -12,13 +14,17 @@ from typing import Annotated
 
 import polars as pl
 import typer
+from gold_sets import coded_falls, read_labels, read_osha, read_spans, slot_tally
 
 from kb.commands.terminal import print_table
 from kb.extract.extractor import Extractor
 from kb.extract.recipe import ANALYZERS, make_recipe
 from kb.extract.text.grammar import Word
+from kb.extract.text.vocabulary import bundled_forms
 
 CASES = Path(__file__).parents[1] / "tests" / "cases"
+_FORMS = bundled_forms().filter(pl.col("lemma") == pl.int_range(pl.len()))
+RESPELT = dict(zip(_FORMS["form"], bundled_forms()["form"].gather(_FORMS["event"]), strict=True))
 
 
 def asserted(extractor: Extractor, texts: list[str]) -> list[list[dict]]:
@@ -32,9 +38,16 @@ def f1(right: int, found: int, gold: int) -> str:
     return f"{2 * right / (found + gold):.3f} (P {right / found:.2f}, R {right / gold:.2f})"
 
 
+def american(pairs: list[list[str]]) -> list[list[str]]:
+    """A case may name an event as its text spells it: "mould" for mold."""
+    return [[RESPELT.get(event, event) for event in pair] for pair in pairs]
+
+
 def cases(extractor: Extractor, path: Path) -> str:
     items = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
     passed = forbidden = 0
+    for item in items:
+        item["expect"], item["forbid"] = (american(item[key]) for key in ("expect", "forbid"))
     for item, rows in zip(items, asserted(extractor, [i["text"] for i in items]), strict=True):
         pairs = {pair for row in rows for pair in product(row["causes"], row["effects"])}
         wrong = pairs if item["none"] else pairs & set(map(tuple, item["forbid"]))
@@ -106,40 +119,67 @@ def parseme(extractor: Extractor, items: list) -> str:
     return f1(len(found & gold), len(found), len(gold))
 
 
-def measure(analyzer: str, sentences: list, verbs: list) -> dict[str, str]:
-    extractor = Extractor(make_recipe(analyzer=analyzer))
+def shares(tally: Counter) -> str:
+    return f"{tally['slots'] / tally['gold']:.1%}, {tally['reversed'] / tally['gold']:.1%}"
+
+
+def measure(extractor: Extractor, gold: Path, osha: Path, half: slice) -> dict[str, str]:
+    def found_in(sentences: list) -> list[list[dict]]:
+        return asserted(extractor, [sentence.text for sentence in sentences])
+
     figures = {
         f"cases: {path.stem}": cases(extractor, path) for path in sorted(CASES.glob("*.jsonl"))
     }
-    # The rules were tuned on the odd-numbered items of each set.
-    for part, chosen in (("all", slice(None)), ("held out", slice(1, None, 2))):
-        names = [f"SemEval, {part}: {name}" for name in ("F1", "right slots", "reversed")]
-        figures |= zip(names, semeval(extractor, sentences[chosen]), strict=True)
-        figures[f"PARSEME, {part}: F1"] = parseme(extractor, verbs[chosen])
+    detection, *slots = semeval(extractor, read_semeval(gold / "semeval2010-task8-train.txt")[half])
+    figures |= {"SemEval: F1": detection, "SemEval: right slots, reversed": ", ".join(slots)}
+
+    because = read_spans(gold / "because-train.csv")[half]
+    figures["BECAUSE: right slots, reversed"] = shares(slot_tally(because, found_in(because)))
+
+    news = read_labels(gold / "causal-news-train.csv")[half]
+    detected = [s.causal for s, rows in zip(news, found_in(news), strict=True) if rows]
+    figures["Causal News: F1"] = f1(sum(detected), len(detected), sum(s.causal for s in news))
+    texts = {sentence.text for sentence in news}
+    spans = [s for s in read_spans(gold / "causal-news-train-spans.csv") if s.text in texts]
+    figures["Causal News: right slots, reversed"] = shares(slot_tally(spans, found_in(spans)))
+
+    figures["PARSEME: F1"] = parseme(extractor, read_parseme(gold / "parseme-en-train.cupt")[half])
+
+    reports = read_osha(osha)[half]
+    found = asserted(extractor, [text for text, _ in reports])
+    figures["OSHA: with a statement"] = f"{sum(map(bool, found)) / len(found):.0%}"
+    for keyword, event in (("lost balance", "balance"), ("slip", "slip")):
+        figures[f"OSHA: falls coded {keyword}"] = coded_falls(reports, found, keyword, event)
     return figures
 
 
-def print_sample(path: Path, seed: int) -> None:
+def print_sample(path: Path, seed: int, implied: bool) -> None:
     """100 asserted statements from the output of `kb extract --json`, to be read and judged."""
-    statements = pl.read_ndjson(path).filter(polarity="asserted").sample(100, seed=seed)
-    for number, row in enumerate(statements.rows(named=True), 1):
+    statements = pl.read_ndjson(path).filter(pl.col("implied") | (not implied), polarity="asserted")
+    for number, row in enumerate(statements.sample(100, seed=seed).rows(named=True), 1):
         text = row["text"]
         for slot in ("cause", "effect"):
             text = text.replace(row[slot]["text"], f"[{slot[0].upper()} {row[slot]['text']}]", 1)
-        print(f"{number} <{row['cue']}> {text}")
+        print(f"{number} <{row['cue']}> {text} ({row['cause']['head']} → {row['effect']['head']})")
 
 
 def main(
-    semeval_train: Path,
-    parseme_train: Path,
+    gold: Path,
+    osha: Path,
+    tuning: Annotated[
+        bool, typer.Option(help="Measure the halves that rules are tuned on.")
+    ] = False,
+    analyzer: list[str] = list(ANALYZERS),  # noqa: B006 (Typer's way to give a default)
     sample: Annotated[list[Path] | None, typer.Option(help="Extracted statements.")] = None,
+    implied: Annotated[bool, typer.Option(help="Sample implied statements only.")] = False,
     seed: int = 1,
 ) -> None:
     for path in sample or []:
-        print_sample(path, seed)
-    gold = read_semeval(semeval_train), read_parseme(parseme_train)
-    columns = [measure(analyzer, *gold) for analyzer in ANALYZERS]
-    print_table(["", *ANALYZERS], ([name, *(c[name] for c in columns)] for name in columns[0]))
+        print_sample(path, seed, implied)
+    # The first, third, … item of each set is for tuning. The others are held out.
+    half = slice(0 if tuning else 1, None, 2)
+    columns = [measure(Extractor(make_recipe(analyzer=a)), gold, osha, half) for a in analyzer]
+    print_table(["", *analyzer], ([name, *(c[name] for c in columns)] for name in columns[0]))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import polars as pl
 
 from kb.extract.cues.cue_group import CueGroup, Guard
-from kb.extract.cues.guards import reason_of
 from kb.extract.explanation import Attempt, Sentence
 
 # An example may mark its two slots: "[Rust] caused [a leak]."
@@ -49,7 +48,7 @@ def _problem(example: Example, attempts: list[Attempt]) -> str | None:
         return "holds none of these cues"
     if example.guard and statements:
         return f"gives a statement, though `{example.guard}` should reject it"
-    if example.guard and reason_of(example.guard) in reasons:
+    if example.guard and example.guard.reason in reasons:
         return None
     if not statements:
         return f"is rejected because {reasons[0]}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from kb.arrays import cover, marking
+from kb.arrays import cover
 from kb.extract.analysis import Analysis
 from kb.extract.cues.candidates import Candidates
 from kb.extract.cues.cue_finder import CueFinder
@@ -13,13 +13,16 @@ from kb.extract.cues.passages import Passages
 from kb.extract.cues.prefilter import Prefilter
 from kb.extract.cues.sifting import sift
 from kb.extract.events.event_finder import EventFinder
+from kb.extract.events.heads import HeadFinder
 from kb.extract.examples import examples_of, failing
 from kb.extract.explanation import Sentence, explained
 from kb.extract.polarity import POLARITIES
 from kb.extract.recipe import Recipe
 from kb.extract.slots.grammar_slots import GrammarSlots
 from kb.extract.slots.paper_slots import paper_slots
-from kb.extract.slots.ranges import Ranges
+from kb.extract.slots.ranges import Ranges, Slots
+from kb.extract.slots.verb_slots import VerbSlots
+from kb.extract.text.mending import mended
 from kb.extract.text.parse import Parse
 from kb.extract.text.spacy_parser import require_model
 from kb.extract.text.tokens import Tokens, tokenize
@@ -56,70 +59,87 @@ class Extractor:
 
         `document` is its place among the texts; `causes` and `effects` are lists.
         """
-        return self._analyze(sift(texts, self._prefilter)).statements
+        return self._analyze(sift(self._mended(texts), self._prefilter)).statements
 
     def analyze(self, texts: pl.Series) -> Analysis:
         """The same statements, with their working, from reading every sentence."""
-        return self._analyze(Passages.whole(texts))
+        return self._analyze(Passages.whole(self._mended(texts)))
 
     def explain(self, texts: pl.Series) -> Iterator[Sentence]:
         return explained(self.analyze(texts), self.cue_finder.rules)
 
     def events_in(self, texts: list[str]) -> pl.DataFrame:
         """Each text's events, as if it were one slot: columns text (its place) and event."""
-        passages = Passages.whole(pl.Series(texts, dtype=pl.String))
+        passages = Passages.whole(self._mended(pl.Series(texts, dtype=pl.String)))
         tokens, parse = self._tokenize(passages)
         mentions = self._events.find(tokens, ~tokens.edge, tokens.edge, parse)
         bounds = np.append(np.searchsorted(tokens.start, passages.start), len(tokens))
         return mentions.in_ranges(bounds[:-1], bounds[1:]).rename({"range": "text"})
 
     def _tokenize(self, passages: Passages) -> tuple[Tokens, Parse | None]:
-        tokens = tokenize(passages.text, self.vocabulary)
+        tokens = tokenize(
+            passages.text, passages.start, self.vocabulary, self.recipe.preset.paper_rules
+        )
         parsed = self.recipe.analyzer == "spacy" and not tokens.edge.all()
         return tokens, Parse(tokens, self._processes) if parsed else None
 
+    def _mended(self, texts: pl.Series) -> pl.Series:
+        return texts if self.recipe.preset.paper_rules else mended(texts, self.vocabulary)
+
+    def _find_slots(self, tokens: Tokens, candidates: Candidates) -> tuple[Candidates, Slots]:
+        asides = self.cue_finder.asides(tokens)
+        cues, verb_cues = self.cue_finder.cues(tokens, candidates, asides)
+        if self.recipe.preset.paper_rules:
+            verb_cues.reject(verb_cues.standing, "the paper's rules read no such cue")
+            return cues, paper_slots(tokens, cues)
+        grammar = GrammarSlots(tokens, cues, asides, self.cue_finder.mishaps(tokens))
+        slots = grammar.fill() + VerbSlots(tokens, verb_cues, cues, grammar.clauses).fill(asides)
+        return cues + verb_cues, slots
+
     def _analyze(self, passages: Passages) -> Analysis:
-        preset = self.recipe.preset
         tokens, parse = self._tokenize(passages)
-
-        candidates, asides = self.cue_finder.candidates(tokens), self.cue_finder.asides(tokens)
-        cues = self.cue_finder.cues(tokens, candidates, asides)
-
-        if preset.paper_rules:
-            slots = paper_slots(tokens, cues)
-        else:
-            slots = GrammarSlots(tokens, cues, asides).fill()
-        cause, effect = slots.causes_and_effects(tokens, preset.slot_words)
-
+        candidates = self.cue_finder.candidates(tokens)
+        cues, slots = self._find_slots(tokens, candidates)
+        cause, effect = slots.causes_and_effects(tokens, self.recipe.preset.slot_words)
         cues.reject(cause.is_empty | effect.is_empty, "one of its slots is empty")
 
-        # The causes' slots, then the effects'.
-        both = Ranges(np.append(cause.start, effect.start), np.append(cause.end, effect.end))
-        both.end = np.where(np.tile(cues.standing, 2), both.end, both.start)
+        both = (cause + effect)[np.tile(cues.standing, 2)]
         mentions = self._events.find(
             tokens, cover(len(tokens), both.start, both.end), slots.silent, parse
         )
-        events = mentions.in_ranges(both.start, both.end)
-        slot = events["range"].to_numpy()
-        has_cause, has_effect = marking(2 * len(cues), slot).reshape(2, -1)
-        cues.reject(~has_cause, "its cause slot holds no event")
-        cues.reject(~has_effect, "its effect slot holds no event")
+        cues.reject(~mentions.fill(cause), "its cause slot holds no event")
+        cues.reject(~mentions.fill(effect), "its effect slot holds no event")
 
-        kept = cues.standing
-        events = events.filter(np.tile(kept, 2)[slot])
-        lists = events.group_by("range", maintain_order=True).agg("event")["event"]
-        cues = cues[kept]
-        statements = _evidence(tokens, cues, cause[kept], effect[kept]).with_columns(
+        kept = np.flatnonzero(cues.standing)
+        kept = kept[np.argsort(cues.start[kept], kind="stable")]
+        cues, cause, effect, on_right = (
+            cues[kept],
+            cause[kept],
+            effect[kept],
+            slots.cause_on_right[kept],
+        )
+        heads = HeadFinder(tokens, mentions, cause + effect).find(
+            np.append(~on_right, on_right),
+            np.append(
+                cues.cause_verb,
+                np.where(
+                    cues.traits.is_event,
+                    np.where(on_right, cues.start, cues.end - 1),
+                    cues.effect_verb,
+                ),
+            ),
+        )
+        statements = _evidence(tokens, cues, cause, effect).with_columns(
             document=passages.documents_at(tokens.start[cues.start]),
             line=passages.lines_at(tokens.start[cues.start], tokens.line_breaks),
-            implied=False,
-            cause_head=pl.lit(None, pl.String),
-            effect_head=pl.lit(None, pl.String),
             cue=self._cue_names.gather(cues.rule),
             polarity=pl.Series(POLARITIES).gather(slots.polarity[kept]),
             hedged=slots.hedged[kept],
-            causes=lists[: len(cues)],
-            effects=lists[len(cues) :],
+            implied=cues.traits.implied,
+            causes=mentions.lists(cause),
+            effects=mentions.lists(effect),
+            cause_head=heads[: len(cues)],
+            effect_head=heads[len(cues) :],
         )
         return Analysis(passages, tokens, candidates, cues, statements)
 

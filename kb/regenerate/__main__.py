@@ -9,6 +9,7 @@ import typer
 from kb.extract.text.tagger import WEIGHTS
 from kb.extract.text.vocabulary import FORMS, Vocabulary
 from kb.regenerate.causes import write_causes
+from kb.regenerate.event_lemmas import with_event_lemmas
 from kb.regenerate.forms import make_forms
 from kb.regenerate.lexicons import write_lexicons
 from kb.regenerate.parsed_corpora import read_corpora
@@ -17,7 +18,7 @@ from kb.regenerate.word_families import write_families
 
 
 def write_tables(words: pl.DataFrame) -> None:
-    forms = make_forms(words)
+    forms = with_event_lemmas(make_forms(words))
     forms.write_parquet(FORMS, compression_level=19)
     weights, agreement = train_tagger(Vocabulary(forms), words)
     np.savez_compressed(WEIGHTS, weights=weights)

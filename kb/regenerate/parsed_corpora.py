@@ -1,5 +1,6 @@
 """Real text as spaCy reads it, word by word as kb cuts it."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,12 +15,18 @@ from kb.spelling import fold
 CHARACTERS_PER_CORPUS = 8_000_000
 
 
+def corpus_texts(corpus: str) -> Iterator[pl.Series]:
+    """The documents of a file, in batches. "FILE::COLUMN" names a table's text column."""
+    path, *columns = corpus.split("::")
+    options = ReadOptions(text_columns=tuple(columns))
+    with TemporaryDirectory() as spool:
+        for source in find_sources([path], options, Path(spool)).sources:
+            yield from (batch.documents["text"] for batch in read(source, options))
+
+
 def sample(path: str) -> list[str]:
     """Paragraphs from all over a corpus, a line each."""
-    with TemporaryDirectory() as spool:
-        sources = find_sources([path], ReadOptions(), Path(spool)).sources
-        texts = [b.documents["text"] for source in sources for b in read(source, ReadOptions())]
-    paragraphs = pl.concat(texts).str.split("\n\n").explode()
+    paragraphs = pl.concat(corpus_texts(path)).str.split("\n\n").explode()
     paragraphs = paragraphs.str.replace_all(r"\s+", " ").str.strip_chars()
     paragraphs = paragraphs.filter(paragraphs.str.len_chars().is_between(40, 3000))
     stride = round(paragraphs.str.len_chars().sum() / CHARACTERS_PER_CORPUS)

@@ -45,14 +45,24 @@ class Candidates:
     end: np.ndarray
     divider_start: np.ndarray
     divider_end: np.ndarray
+    # The verbs that the guards `cause_verb` and `effect_verb` found, else NOWHERE.
+    cause_verb: np.ndarray
+    effect_verb: np.ndarray
 
     def __len__(self) -> int:
         return len(self.number)
 
     def __getitem__(self, chosen: np.ndarray) -> "Candidates":
-        ranges = self.start, self.end, self.divider_start, self.divider_end
-        columns = (column[chosen] for column in (self.number, self.rule, *ranges))
+        return Candidates(self.all_traits, self.verdicts, *(c[chosen] for c in self._columns))
+
+    def __add__(self, other: "Candidates") -> "Candidates":
+        columns = map(np.append, self._columns, other._columns)
         return Candidates(self.all_traits, self.verdicts, *columns)
+
+    @property
+    def _columns(self) -> tuple[np.ndarray, ...]:
+        ranges = self.start, self.end, self.divider_start, self.divider_end
+        return self.number, self.rule, *ranges, self.cause_verb, self.effect_verb
 
     @cached_property
     def traits(self) -> Traits:

@@ -10,10 +10,12 @@ from kb.extract.cues.dividers import DividerFinder
 from kb.extract.cues.guards import Guards
 from kb.extract.cues.preset import Preset
 from kb.extract.cues.rules import Traits, rules_of
+from kb.extract.cues.verb_classes import VerbClass, VerbUses
+from kb.extract.cues.verb_guards import VERB_REACH, VerbGuards
 from kb.extract.text.grammar import Word
 from kb.extract.text.phrase_matcher import leftmost_longest
 from kb.extract.text.tags import Tag
-from kb.extract.text.tokens import Tokens
+from kb.extract.text.tokens import NOWHERE, Tokens
 from kb.extract.text.vocabulary import Vocabulary
 
 
@@ -34,36 +36,59 @@ class CueFinder:
         self._asides = vocabulary.matcher([] if preset.paper_rules else Word.ASIDE.listed)
         self._dividers = DividerFinder(preset, vocabulary)
         self.guards = Guards(preset, vocabulary)
+        self.verb_guards = VerbGuards(preset, vocabulary)
+        needs_verb = [rule.group_number in self.verb_guards.of_group for rule in self.rules]
+        self._mishaps = VerbClass(preset.listed(preset.words.get("mishaps", [])), vocabulary)
+        self._needs_verb = np.array(needs_verb)
 
     def asides(self, tokens: Tokens) -> np.ndarray:
         """Which tokens are in a phrase such as "in turn"."""
         start, end, _ = self._asides.find(tokens.form)
         return cover(len(tokens), start, end)
 
+    def mishaps(self, tokens: Tokens) -> Positions:
+        """Where the verbs of the preset's list `mishaps` stand."""
+        return Positions(self._mishaps.find(VerbUses(tokens)))
+
     def candidates(self, tokens: Tokens) -> Candidates:
         """One for each rule whose anchor stands anywhere."""
         start, end, anchor = self._anchors.find(tokens.form)
         match, listed = spread(self._first[anchor], self._first[anchor + 1])
-        ranges = start[match], end[match], end[match], end[match]
-        numbers, verdicts = np.arange(len(match)), Verdicts(len(match))
-        return Candidates(self._traits, verdicts, numbers, self._served[listed], *ranges)
+        rule = self._served[listed]
+        # An "and" or a "for" is not worth a look unless a verb of some class stands near.
+        verbs = Positions(self.verb_guards.forms.take(tokens.form))
+        near = verbs.within(start - VERB_REACH - 1, end + VERB_REACH + 1)
+        worth_it = near[match] | ~self._needs_verb[rule]
+        match, rule = match[worth_it], rule[worth_it]
 
-    def cues(self, tokens: Tokens, found: Candidates, asides: np.ndarray) -> Candidates:
-        """The candidates that are cues, in order of place. The others are rejected."""
+        ranges = start[match], end[match], end[match], end[match]
+        no_verbs = np.full((2, len(rule)), NOWHERE)
+        return Candidates(
+            self._traits, Verdicts(len(rule)), np.arange(len(rule)), rule, *ranges, *no_verbs
+        )
+
+    def cues(
+        self, tokens: Tokens, found: Candidates, asides: np.ndarray
+    ) -> tuple[Candidates, Candidates]:
+        """The cues in order, and apart from them those around verbs. The rest are rejected."""
         anchor_start = found.start.copy()
         nouns = found.traits.noun
         found.start[nouns] = _modifier_starts(tokens, found.start[nouns])
         self._dividers.find(tokens, found, asides)
+        self.verb_guards.apply(tokens, found)
         self.guards.apply(tokens, found)
         if self._paper_rules:
             _reject_fronted(tokens, found)
         else:
             _reject_passives(tokens, found)
-        standing = found.standing
-        cues = self._without_overlaps(tokens, found[standing], anchor_start[standing])
+        plain = found.standing & ~found.traits.around_verbs
+        cues = self._without_overlaps(tokens, found[plain], anchor_start[plain])
+        if not self._paper_rules:
+            cues = _without_shared_dividers(tokens, cues)
         # A noun's modifiers may have reached back into the cue before it.
         cues.start[1:] = np.maximum(cues.start[1:], cues.end[:-1])
-        return cues
+        verb_cues = found[found.standing & found.traits.around_verbs]
+        return cues, verb_cues[np.argsort(verb_cues.start, kind="stable")]
 
     def _without_overlaps(
         self, tokens: Tokens, found: Candidates, anchor_start: np.ndarray
@@ -91,6 +116,18 @@ class CueFinder:
         return found[winners]
 
 
+def _without_shared_dividers(tokens: Tokens, cues: Candidates) -> Candidates:
+    """In "the reason it is so damp is that", the "that" is not also that of "so damp that"."""
+    divided = np.flatnonzero(cues.divider_end > cues.divider_start)
+    owner, place = spread(cues.divider_start[divided], cues.divider_end[divided])
+    # For each token, the first cue that has it in its divider.
+    first_owner = np.full(len(tokens), len(cues))
+    np.minimum.at(first_owner, place, divided[owner])
+    taken = first_owner[cues.divider_end - 1] < np.arange(len(cues))
+    cues.reject(taken, "an earlier cue ends in the same word")
+    return cues[~taken]
+
+
 def _modifier_starts(tokens: Tokens, nouns: np.ndarray) -> np.ndarray:
     """All of "one of the main causes of" is cue."""
     partitive = tokens.are(Word.PARTITIVE) & following(tokens.are(Word.OF))
@@ -104,7 +141,7 @@ def _reject_passives(tokens: Tokens, found: Candidates) -> None:
     traits = found.traits
     participle = tokens.vocabulary.is_inflected_verb[tokens.form[found.start]] & ~traits.gerund
     after_copula = tokens.is_a(tokens.past_adverbs(found.start - 1), Word.COPULA)
-    passive = traits.verb & ~traits.cause_on_right & participle & after_copula
+    passive = traits.verb & ~traits.cause_on_right & ~traits.trailing & participle & after_copula
     found.reject(passive, "the verb is passive, so what stands before it is not the cause")
 
 

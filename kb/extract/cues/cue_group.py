@@ -8,6 +8,8 @@ from typing import Any, Self
 class Guard(StrEnum):
     """The keys of a group of cues that test the words around a cue, the cheap ones first."""
 
+    CAUSE_VERB = auto()
+    EFFECT_VERB = auto()
     TAGS = auto()
     NOT_AFTER = auto()
     BEFORE = auto()
@@ -19,6 +21,7 @@ class Guard(StrEnum):
     OBJECT = auto()
     NOT_OBJECT = auto()
     COMPLEMENT = auto()
+    NOT_COMPLEMENT = auto()
     UNLESS = auto()
 
     @property
@@ -33,6 +36,8 @@ class Guard(StrEnum):
     @property
     def looks_at(self) -> str:
         return {
+            "cause_verb": "the verb of its cause",
+            "effect_verb": "the verb of its effect",
             "tags": "its first word",
             "after": "the word before it",
             "before": "the word after it",
@@ -42,6 +47,14 @@ class Guard(StrEnum):
             "complement": "the word after its object",
             "unless": "a word of the sentence",
         }[self.removeprefix("not_")]
+
+    @property
+    def reason(self) -> str:
+        """Why a candidate that fails this guard is rejected."""
+        return f"{self.looks_at} is {'in' if self.forbids else 'not in'} `{self}`"
+
+
+VERB_GUARDS = (Guard.CAUSE_VERB, Guard.EFFECT_VERB)
 
 
 @dataclass(frozen=True)
@@ -55,6 +68,8 @@ class CueGroup:
     noun: bool = False
     links: bool = False
     is_event: bool = False
+    implied: bool = False
+    learned: bool = False
     within: int = 20
     guards: dict[Guard, list[str]] = field(default_factory=dict)
     # Sentences that the group must read, and for a guard one that it must reject.

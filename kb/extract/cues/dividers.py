@@ -33,8 +33,13 @@ class DividerFinder:
             found.reject(own[~has_one], f'its second part, "{template.dividers[0]}", is not near')
             own = own[has_one]
             found.divider_start[own], found.divider_end[own] = start, end
+            if template.trailing and not self._paper_rules:
+                found.reject(own[~_follows_noun(tokens, start)], "no noun stands before its clause")
             if not self._paper_rules:
-                broken = _is_broken(tokens, asides, found.end[own], start, template)
+                after, before = (
+                    (end, found.start[own]) if template.trailing else (found.end[own], start)
+                )
+                broken = _is_broken(tokens, asides, after, before, template)
                 found.reject(own[broken], "another phrase or clause stands between its two parts")
 
     def _nearest(
@@ -60,6 +65,12 @@ def _window(
         return np.maximum(tokens.sentence_start(start) + 1, start - reach), start - 1
     first = end if template.inner == ASIDE else end + 1
     return first, np.minimum(tokens.sentence_end(end), end + reach)
+
+
+def _follows_noun(tokens: Tokens, divider: np.ndarray) -> np.ndarray:
+    """As in "the DAMAGE that the storm caused", but not "the fact that the storm caused"."""
+    noun = tokens.find_other_than(Word.COMMA, Word.RELATIVE).last(divider - 1)
+    return tokens.is_a(noun, Tag.NOUN) & ~tokens.is_a(noun, Word.CLAIM, Word.BELIEF)
 
 
 def _is_broken(

@@ -6,6 +6,7 @@ import numpy as np
 
 from kb.arrays import Positions
 from kb.extract.cues.candidates import Candidates
+from kb.extract.cues.classifier import is_causal
 from kb.extract.cues.cue_group import Guard
 from kb.extract.cues.preset import Preset
 from kb.extract.cues.surroundings import Surroundings
@@ -13,6 +14,7 @@ from kb.extract.cues.word_sets import WordSet
 from kb.extract.text.tokens import Tokens
 from kb.extract.text.vocabulary import Vocabulary
 
+LEARNED_REASON = "the classifier takes it for another use of the word"
 # Whether the words stand where a guard looks, for the candidates at these places.
 Look = Callable[[Surroundings, WordSet, np.ndarray], np.ndarray]
 
@@ -37,31 +39,29 @@ _LOOKS: dict[Guard, Look] = {
     Guard.TAGS: _at(lambda around: around.found.start),
     Guard.AFTER: _at(lambda around: around.word_before),
     Guard.NOT_AFTER: _at(lambda around: around.word_before),
-    Guard.BEFORE: _at(lambda around: around.found.end),
-    Guard.NOT_BEFORE: _at(lambda around: around.found.end),
+    Guard.BEFORE: _at(lambda around: around.word_after),
+    Guard.NOT_BEFORE: _at(lambda around: around.word_after),
     Guard.THEN: _at(lambda around: around.found.divider_end),
     Guard.SUBJECT: _as_subject,
     Guard.NOT_SUBJECT: _as_subject,
     Guard.OBJECT: _at(lambda around: around.object),
     Guard.NOT_OBJECT: _at(lambda around: around.object),
     Guard.COMPLEMENT: _at(lambda around: around.complement),
+    Guard.NOT_COMPLEMENT: _at(lambda around: around.complement),
     Guard.UNLESS: _in_sentence,
 }
 
 
-def reason_of(guard: Guard) -> str:
-    return f"{guard.looks_at} is {'in' if guard.forbids else 'not in'} `{guard}`"
-
-
 class Guards:
     def __init__(self, preset: Preset, vocabulary: Vocabulary) -> None:
+        self._learned = np.array([group.learned for group in preset.cues])
         made: dict[tuple, WordSet] = {}
         # For each group of cues, its guards with their words.
         self.of_group: list[dict[Guard, WordSet]] = []
         for group in preset.cues:
             self.of_group.append({})
-            for guard, items in group.guards.items():
-                key = tuple(preset.listed(items)), guard.inflects
+            for guard in filter(_LOOKS.__contains__, group.guards):
+                key = tuple(preset.listed(group.guards[guard])), guard.inflects
                 if key not in made:
                     made[key] = WordSet(*key, vocabulary)
                 self.of_group[-1][guard] = made[key]
@@ -75,7 +75,10 @@ class Guards:
             for guard, words in self.of_group[number].items():
                 there = _LOOKS[guard](around, words, own)
                 fails = there if guard.forbids else ~there
-                found.reject(own[fails], reason_of(guard))
+                found.reject(own[fails], guard.reason)
                 own = own[~fails]
                 if not len(own):
                     break
+        doubtful = np.flatnonzero(self._learned[group_number] & found.standing)
+        if len(doubtful):
+            found.reject(doubtful[~is_causal(tokens, found.start[doubtful])], LEARNED_REASON)

@@ -71,7 +71,8 @@ class Preset:
         for template, _ in self.templates:
             named += template.anchors + template.dividers
         guards = (items for group in self.cues for items in group.guards.values())
-        return named + plain_words(list({i for items in guards for i in self.listed(items)}))
+        words = {word for items in guards for item in self.listed(items) for word in item.split()}
+        return named + plain_words(sorted(words))
 
     def all_stop_words(self) -> frozenset[str]:
         return frozenset(bundled_lines("stop-words.txt") + self.stop_words)

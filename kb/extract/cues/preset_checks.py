@@ -8,8 +8,9 @@ from dataclasses import dataclass, fields
 from typing import Any, get_args, get_origin
 
 from kb.errors import KbError
-from kb.extract.cues.cue_group import CueGroup, Guard
-from kb.extract.cues.templates import Lists, Template, parse_template, spellings
+from kb.extract.cues.cue_group import VERB_GUARDS, CueGroup, Guard
+from kb.extract.cues.templates import CAUSE, Lists, Template, parse_template, spellings
+from kb.extract.cues.verb_classes import Member
 from kb.extract.cues.word_sets import KINDS, SENTENCE_EDGE
 from kb.extract.text.vocabulary import SENSE_PREFIX, bundled_senses
 from kb.extract.text.words import split_words
@@ -31,7 +32,7 @@ _CUE_KEYS: dict[str, Any] = {
     **{key.name: key.type for key in fields(CueGroup) if key.name != "guards"},
     **dict.fromkeys(Guard, list[str]),
 }
-_CHOICES = {"polarity": ("asserted", "prevented"), "slot": ("phrase", "clause")}
+_CHOICES = {"polarity": ("asserted", "prevented"), "slot": ("phrase", "clause", "compound")}
 _TYPE_NAMES = {
     bool: "true or false",
     int: "a whole number",
@@ -118,7 +119,7 @@ def check_cues(own: dict[str, Any], file: PresetFile, listed: Lists, paper_rules
         templates = []
         for text in group.templates:
             with file.locating(text, number):
-                templates.append(_checked_template(text, listed, paper_rules))
+                templates.append(_checked_template(text, listed, paper_rules or group.verb))
         if not templates:
             raise file.mistake("[[cues]]", "This table of cues has no `templates`.", number)
         for guard, items in group.guards.items():
@@ -127,21 +128,32 @@ def check_cues(own: dict[str, Any], file: PresetFile, listed: Lists, paper_rules
             for item in items:
                 if problem := _problem_of(item, guard, templates):
                     raise file.mistake(item, problem, number)
+        if group.implied and not all(map(group.guards.get, _left_verbs(templates))):
+            message = (
+                "An implied cue needs `cause_verb` or `effect_verb` for the clause on its left."
+            )
+            raise file.mistake("implied", message, number)
         for key in group.rejects.keys() - group.guards.keys():
             raise file.mistake(
                 "rejects", f"`rejects` names '{key}', which is no guard here.", number
             )
 
 
-def _checked_template(text: str, listed: Lists, paper_rules: bool) -> Template:
+def _left_verbs(templates: list[Template]) -> set[Guard]:
+    return {Guard.EFFECT_VERB if t.right == CAUSE else Guard.CAUSE_VERB for t in templates}
+
+
+def _checked_template(text: str, listed: Lists, may_trail: bool) -> Template:
     template = parse_template(text, listed)
-    if template.trailing and not paper_rules:
-        raise KbError("A cue must stand before or between A and B, not after both.")
+    if template.trailing and not may_trail:
+        raise KbError("A cue that is no verb must stand before or between A and B, not after both.")
     return template
 
 
 def _problem_of(item: str, guard: Guard, templates: list[Template]) -> str | None:
     """Why an item of a guard could never match, if it could not."""
+    if guard in VERB_GUARDS:
+        return None if Member.of(item) else f"'{item}' is not a verb with at most one further word."
     is_kind = item in (*KINDS, SENTENCE_EDGE)
     if is_kind and guard is Guard.UNLESS:
         return f"`unless` takes words, and {item} is none."

@@ -50,6 +50,16 @@ class Rule:
     def is_passive(self) -> bool:
         return [self.anchor, *self.template.dividers][-1].split()[-1] == "by"
 
+    @property
+    def is_own_effect(self) -> bool:
+        return self.group.is_event and (self.is_passive or self.template.right != CAUSE)
+
+    @property
+    def is_attached(self) -> bool:
+        """It must follow certain words, and not just an edge or a whole clause."""
+        after = self.group.guards.get(Guard.AFTER, [])
+        return bool(after) and not self.group.noun and not {"^", "CLAUSE"}.intersection(after)
+
 
 def rules_of(preset: Preset) -> list[Rule]:
     numbers = {id(group): number for number, group in enumerate(preset.cues)}
@@ -86,6 +96,10 @@ class Traits:
     links: np.ndarray  # "therefore" may follow from the sentence before
     is_event: np.ndarray  # "died of"
     prevents: np.ndarray
+    implied: np.ndarray  # the "and" of "slipped and fell"
+    around_verbs: np.ndarray  # the same, and a verb that is its own effect: "ice damaged it"
+    compound: np.ndarray  # "heat-related failures"
+    verb_guarded: np.ndarray  # "fined for" hangs on its verb
 
     @classmethod
     def of(cls, rules: list[Rule]) -> Self:
@@ -110,10 +124,14 @@ class Traits:
             noun=each(lambda r: r.group.noun),
             defining=each(lambda r: r.group.noun and (bool(r.template.inner) or r.group.links)),
             connective=each(lambda r: not r.group.verb and not r.group.noun),
-            attached=each(lambda r: Guard.AFTER in r.group.guards and not r.group.noun),
+            attached=each(lambda r: r.is_attached),
             takes_clause=each(lambda r: r.group.slot == "clause"),
             links=each(lambda r: r.group.links),
             is_event=each(lambda r: r.group.is_event),
+            implied=each(lambda r: r.group.implied),
+            around_verbs=each(lambda r: r.group.implied or r.is_own_effect),
+            compound=each(lambda r: r.group.slot == "compound"),
+            verb_guarded=each(lambda r: Guard.EFFECT_VERB in r.group.guards),
             prevents=each(lambda r: r.group.polarity == "prevented"),
         )
 

@@ -5,31 +5,41 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from kb.arrays import following, marking
+from kb.arrays import cover, following, previous
 from kb.extract.cues.passages import PARAGRAPH_BREAK, Passages
-from kb.extract.cues.prefilter import Prefilter
+from kb.extract.cues.prefilter import LOOK_BACK, Prefilter
 from kb.extract.text.grammar import Word
+from kb.extract.text.words import is_digit
 
 # In UTF-8, an accented letter starts with a byte from here on. Quotes and dashes start with 0xE2.
 _FIRST_LEAD_BYTE, _PUNCTUATION_LEAD_BYTE = 0xC3, 0xE2
+# That one character takes in UTF-8.
+_MOST_BYTES = 4
 # Five bits hold a letter as 1 to 26, or 0 for any other byte.
 _LETTER_BITS = 5
 
 
 def sift(texts: pl.Series, prefilter: Prefilter) -> Passages:
     sentences = _Sentences(texts)
-    wanted = sentences.matching(prefilter.anchor)
-    # A cue may be written with accents, which the tokenizer takes off.
-    accented = np.flatnonzero(sentences.accented() & ~wanted)
-    plain = sentences.texts(accented).str.normalize("NFKD").str.replace_all(r"\p{Mn}", "")
-    wanted[accented] = plain.str.contains(prefilter.anchor)
+    wanted = sentences.count(prefilter.anchor) > 0
+    # Which sentences stay in one passage with the sentence before them.
+    linked = np.zeros_like(wanted)
+    if prefilter.verb:
+        verbs = sentences.count(prefilter.verb)
+        wanted |= verbs > 1
+        for verb, anchor in prefilter.verb_and_anchor:
+            wanted |= sentences.holding(
+                verb, among=sentences.holding(anchor, (verbs == 1) & ~wanted)
+            )
+        # "He slipped. He fell."
+        verb_follows = following((verbs > 0) & sentences.after_full_stop)
+        linked |= previous(sentences.holding(prefilter.leading, (verbs > 0) & verb_follows))
+    wanted |= linked | following(linked)
 
     # "This caused a leak" brings the sentence before it along, unless it opens a paragraph.
-    linked = np.zeros_like(wanted)
-    if prefilter.linking:
-        found = np.flatnonzero(wanted & sentences.after_full_stop)
-        linked[found] = sentences.texts(found).str.contains(prefilter.linking)
-        wanted |= following(linked)
+    linked |= sentences.holding(prefilter.linking, wanted & sentences.after_full_stop)
+    linked |= sentences.shortly_before(sentences.holding(prefilter.looking_back, wanted), LOOK_BACK)
+    wanted |= linked | following(linked)
     first, last = np.flatnonzero(wanted & ~linked), np.flatnonzero(wanted & ~following(linked))
     return sentences.passages(first, last)
 
@@ -51,25 +61,49 @@ class _Sentences:
         stops = np.flatnonzero(data == ord("."))
         stops = stops[data[stops + 1] <= ord(" ")]
         stops = stops[~_abbreviation_endings().take(_endings(data, stops))]
+        # Nor is the stop of "1." or "12." sure, which may number the items of a list.
+        digit = [is_digit(data.take(stops - back, mode="wrap")) for back in (1, 2, 3)]
+        stops = stops[~(digit[0] & ~(digit[1] & digit[2]))]
         paragraphs = self._line_breaks[:-1][np.diff(self._line_breaks) == 1]
         ends = np.sort(np.concatenate([[-1], stops, paragraphs]), kind="stable")
         self._starts = np.append(ends + 1, len(data))
         self.after_full_stop = np.append(False, data[ends[1:]] == ord("."))
+        leads = np.flatnonzero(data >= _FIRST_LEAD_BYTE)
+        self._accented = np.unique(self._sentence_at(leads[data[leads] != _PUNCTUATION_LEAD_BYTE]))
+        self._without_accents = _without_accents(self.texts(self._accented))
 
-    def _holding(self, offsets: np.ndarray) -> np.ndarray:
-        """Which sentences hold one of the offsets."""
-        found = np.searchsorted(self._starts, offsets, side="right") - 1
-        return marking(len(self.after_full_stop), found)
+    def _sentence_at(self, offsets: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self._starts, offsets, side="right") - 1
 
-    def matching(self, pattern: str) -> np.ndarray:
+    def count(self, pattern: str) -> np.ndarray:
+        """How many matches end in each sentence."""
         # Polars reports only a pattern's first match, but splitting at them all tells their ends.
         pieces = pl.lit(self._whole).str.split(pattern, literal=False, inclusive=True).explode()
         sizes = pl.select(pieces.str.len_bytes()).to_series().to_numpy()
-        return self._holding(np.cumsum(sizes[:-1], dtype=np.int64) - 1)
+        ends = np.cumsum(sizes[:-1], dtype=np.int64) - 1
+        counts = np.bincount(self._sentence_at(ends), minlength=len(self.after_full_stop))
+        # A word may be written with accents, which the tokenizer takes off.
+        counts[self._accented] = self._without_accents.str.count_matches(pattern)
+        return counts
 
-    def accented(self) -> np.ndarray:
-        leads = np.flatnonzero(self._bytes >= _FIRST_LEAD_BYTE)
-        return self._holding(leads[self._bytes[leads] != _PUNCTUATION_LEAD_BYTE])
+    def holding(self, pattern: str | None, among: np.ndarray) -> np.ndarray:
+        """Which of the marked sentences match."""
+        holds, at = np.zeros_like(among), np.flatnonzero(among)
+        if pattern:
+            holds[at] = self.texts(at).str.contains(pattern)
+            accented = among[self._accented]
+            holds[self._accented[accented]] = self._without_accents.filter(accented).str.contains(
+                pattern
+            )
+        return holds
+
+    def shortly_before(self, marked: np.ndarray, characters: int) -> np.ndarray:
+        """The sentences to link so that each marked one has this much of its document before it."""
+        last = np.flatnonzero(marked)
+        start = self._starts[last]
+        document = np.searchsorted(self._document_starts, start + 1, side="right") - 1
+        reach = np.maximum(start - characters * _MOST_BYTES, self._document_starts[document])
+        return cover(len(marked), self._sentence_at(reach) + 1, last + 1)
 
     def texts(self, first: np.ndarray, last: np.ndarray | None = None) -> pl.Series:
         """These sentences, or the runs from each first to its last."""
@@ -86,6 +120,10 @@ class _Sentences:
         document = np.searchsorted(self._document_starts, start + 1, side="right") - 1
         lines = np.searchsorted(self._line_breaks, [start, self._document_starts[document]])
         return Passages.of(self.texts(first, last), document, lines[0] - lines[1])
+
+
+def _without_accents(texts: pl.Series) -> pl.Series:
+    return texts.str.normalize("NFKD").str.replace_all(r"\p{Mn}", "")
 
 
 def _endings(data: np.ndarray, at: np.ndarray) -> np.ndarray:

@@ -27,6 +27,12 @@ class Surroundings:
         return np.where(self.found.traits.noun, self.tokens.past_adverbs(last), last)
 
     @cached_property
+    def word_after(self) -> np.ndarray:
+        """After the whole of "contributed greatly to"."""
+        found = self.found
+        return np.where(found.traits.aside_inside, found.divider_end, found.end)
+
+    @cached_property
     def _heads(self) -> Positions:
         """The last of each run of nouns: "fuel PUMP". A search stops at a sentence's edge."""
         noun = self.tokens.are(Tag.NOUN)
@@ -47,20 +53,20 @@ class Surroundings:
 
     @cached_property
     def _object_end(self) -> np.ndarray:
-        tokens, start = self.tokens, self.found.end
+        tokens, start = self.tokens, self.word_after
         start = np.where(tokens.is_a(start, Word.COMMA), start + 1, start)
         return tokens.find_other_than(*NOUN_PHRASE, Tag.ADVERB, Word.OF).next(start)
 
     @cached_property
     def object(self) -> np.ndarray:
         """As in "led to a short CIRCUIT"."""
-        head = self._heads.next(self.found.end)
+        head = self._heads.next(self.word_after)
         return np.where(head <= self._object_end + _HEAD_PAST_PHRASE, head, NOWHERE)
 
     @cached_property
     def complement(self) -> np.ndarray:
         """What follows the object: "made the road SLIPPERY", "so the cook BORROWED"."""
-        tokens, cue_end, end = self.tokens, self.found.end, self._object_end
+        tokens, cue_end, end = self.tokens, self.word_after, self._object_end
         has_object = tokens.find(*NOMINALS).within(cue_end, end)
 
         # "So the cook in the kitchen borrowed": a phrase may stand before the verb.
@@ -77,6 +83,8 @@ class Surroundings:
         after_article = tokens.is_a(last - 1, Tag.DETERMINER)
         after_article &= ~tokens.is_a(last - 1, Word.POSSESSIVE)
         adjective = (tokens.is_a(last, Tag.ADJECTIVE) | usually_adjective) & ~after_article
+        # Nor has "made the offer less than a day before".
+        adjective &= ~(tokens.is_a(last, Word.FEWER, Word.FILLER) & tokens.is_a(end, Word.THAN))
         return np.select(
             [~has_object, adjective, two_subjects], [NOWHERE, last, NOWHERE], next_word
         )

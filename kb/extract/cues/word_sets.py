@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from kb.extract.text.grammar import Word
-from kb.extract.text.tags import VERBS, Tag
+from kb.extract.text.tags import NOUN_PHRASE, VERBS, Tag
 from kb.extract.text.tokens import Tokens
-from kb.extract.text.vocabulary import EDGE, SENSE_PREFIX, Vocabulary
+from kb.extract.text.vocabulary import EDGE, SENSE_PREFIX, STAND_INS, Name, Vocabulary
 from kb.spelling import fold
 
 SENTENCE_EDGE = "^"
@@ -34,7 +34,72 @@ def _is_attribute(tokens: Tokens, at: np.ndarray) -> np.ndarray:
     return adjective & ~tokens.is_a(tokens.past_adverbs(at - 1), *VERBS)
 
 
-_TESTS = {"VERB": _is_verb, "ATTRIBUTE": _is_attribute}
+def _is_predicate(tokens: Tokens, at: np.ndarray) -> np.ndarray:
+    """A verb with no subject before it, which taggers miss: "so replaced it"."""
+    vocabulary, form = tokens.vocabulary, tokens.form[at]
+    described = (vocabulary.tag[form] == Tag.ADJECTIVE) | (vocabulary.tag[form] == Tag.GERUND)
+    inflected = vocabulary.is_inflected_verb[form] & ~described
+    # "So cracks appear" and "so reduced speeds apply" have a subject after all.
+    plural = vocabulary.may_be_noun[form] & (vocabulary.noun_event[form] == vocabulary.verb[form])
+    goes_on = np.where(
+        plural,
+        tokens.is_a(at + 1, Tag.ADVERB, Tag.DETERMINER),
+        ~tokens.is_a(at + 1, Tag.FINITE, Tag.NOUN, Word.OF, Word.BY),
+    )
+    return tokens.is_a(at, Word.AUXILIARY) | (inflected & goes_on)
+
+
+def _ends_clause(tokens: Tokens, at: np.ndarray) -> np.ndarray:
+    """A whole clause ends here, so no verb can follow: "the picnic ENDED cause it rained"."""
+    opener = tokens.find(Tag.SUBORDINATOR, Tag.RELATIVE, Tag.COORDINATOR, Word.THAT).last(at)
+    start = np.maximum(opener, tokens.sentence_start(at))
+    has_verb = tokens.find(Tag.FINITE).within(start, at + 1)
+    waits_for_verb = tokens.is_a(
+        tokens.past_adverbs(at), Word.AUXILIARY, Word.NEGATOR, Word.TO, Tag.DETERMINER
+    )
+    return has_verb & ~waits_for_verb & ~(tokens.is_a(opener, Tag.RELATIVE) & (opener == start))
+
+
+def _is_transitive(tokens: Tokens, at: np.ndarray) -> np.ndarray:
+    """It stands between a subject and an object, whatever its tag: "dust WORSENS asthma"."""
+    before = tokens.past_adverbs(at - 1)
+    has_subject = tokens.is_a(before, Tag.NOUN, Tag.RELATIVE, Word.POINTER)
+    has_subject |= tokens.is_a(before, Word.AUXILIARY) & ~tokens.is_a(before, Word.COPULA)
+    has_subject |= tokens.is_a(before, Tag.ADJECTIVE) & tokens.is_a(at, Tag.FINITE)
+    # "Could DAMAGE", "knocked OUT the".
+    last = np.where(
+        tokens.is_a(at, Word.AUXILIARY)
+        | tokens.is_a(at + 1, Word.PARTICLE) & ~tokens.is_a(at + 1, Word.CIRCUMSTANCE, Word.BY),
+        at + 1,
+        at,
+    )
+    has_object = tokens.is_a(last + 1, *NOUN_PHRASE) & ~tokens.is_a(last + 1, Word.TIME)
+    # "Flight delays cost money" has its verb later.
+    plural_noun = tokens.is_a(at, Tag.NOUN) & (tokens.vocabulary.tag[tokens.form[at]] == Tag.NOUN)
+    return has_subject & has_object & ~plural_noun
+
+
+def _is_joined(tokens: Tokens, at: np.ndarray) -> np.ndarray:
+    """No space stands on either side of it, as with the hyphen of "heat-related"."""
+    return tokens.attached[at] & tokens.attached[at + 1]
+
+
+def _is_name(tokens: Tokens, at: np.ndarray) -> np.ndarray:
+    """A word that is seldom written in lower case, or an unknown one with a capital."""
+    vocabulary, form = tokens.vocabulary, tokens.form[at]
+    unknown = (form < STAND_INS) & tokens.titled[at]
+    return vocabulary.proper[form] | (vocabulary.name[form] >= Name.CAPITALISED) | unknown
+
+
+_TESTS = {
+    "TRANSITIVE": _is_transitive,
+    "JOINED": _is_joined,
+    "NAME": _is_name,
+    "VERB": _is_verb,
+    "ATTRIBUTE": _is_attribute,
+    "PREDICATE": _is_predicate,
+    "CLAUSE": _ends_clause,
+}
 # What a guard may name in capitals.
 KINDS = (*Tag.__members__, *_TESTS)
 

@@ -5,6 +5,7 @@ import polars as pl
 
 from kb.arrays import Positions, cover
 from kb.extract.cues.preset import Preset
+from kb.extract.events.lemmas import jargon_lemmas, lemmas_in_context
 from kb.extract.events.mentions import Mentions
 from kb.extract.events.multiwords import MultiwordFinder
 from kb.extract.events.negation import under_negation
@@ -14,7 +15,6 @@ from kb.extract.text.parse import Parse
 from kb.extract.text.tags import VERBS, Tag
 from kb.extract.text.tokens import Tokens
 from kb.extract.text.vocabulary import STAND_INS, UNKNOWN_WORD, Name, Vocabulary
-from kb.spelling import fold
 
 _JARGON_TAGS = (*VERBS, Tag.NOUN, Tag.ADJECTIVE)
 # Anything longer is a hash or a web address.
@@ -67,18 +67,21 @@ class EventFinder:
         return mentions
 
     def _spelt(self, tokens: Tokens, at: np.ndarray, parse: Parse | None) -> Mentions:
-        """Each word's lemma. Jargon stays as it is written."""
+        """Each word's lemma."""
+        vocabulary = self._vocabulary
         size = tokens.end[at] - tokens.start[at]
         at = at[(tokens.form[at] >= STAND_INS) | ((size > 1) & (size <= _LONGEST_JARGON))]
         form = tokens.form[at]
-        text = self._vocabulary.text.gather(self._vocabulary.lemma[form])
         jargon = np.flatnonzero(form < STAND_INS)
         written = tokens.spans(tokens.start[at[jargon]], tokens.end[at[jargon]])
-        folded = fold("\n".join(written)).split("\n")[: len(jargon)]
-        text = text.scatter(jargon, pl.Series(folded, dtype=pl.String))
-        if parse:
+        lemma = vocabulary.lemma[form]
+        if not self._preset.paper_rules:
+            # A user's own word is read as it always is.
+            lemma = np.where(self._own[form], lemma, lemmas_in_context(tokens, at))
+        text = vocabulary.text.gather(lemma).scatter(jargon, jargon_lemmas(written, vocabulary))
+        if parse and self._preset.paper_rules:
             text = text.zip_with(pl.Series(self._own[form]), parse.lemmas(at, text))
-        return Mentions(at, at, text)
+        return Mentions.of(at, at, text)
 
     def _names(self, tokens: Tokens) -> np.ndarray:
         level = self._vocabulary.name.take(tokens.form)

@@ -73,7 +73,7 @@ class MultiwordFinder:
             first, last, phrase = map(np.append, together, apart)
         kept = np.flatnonzero((last > first) & wanted[last])
         kept = kept[leftmost_longest(first[kept], last[kept] + 1)]
-        return Mentions(first[kept], last[kept], self._predicate_names.gather(phrase[kept]))
+        return Mentions.of(first[kept], last[kept], self._predicate_names.gather(phrase[kept]))
 
     def _together(self, tokens: Tokens, verbs: np.ndarray, is_particle: np.ndarray) -> Found:
         """As in "gave up" and "took a seat"."""
@@ -103,7 +103,15 @@ class MultiwordFinder:
         is_own = phrase < self._own
         kept = np.flatnonzero((nominal | is_own) & (end - first > 1))
         kept = kept[leftmost_longest(first[kept], end[kept])]
-        return Mentions(first[kept], end[kept] - 1, self._compound_names.gather(phrase[kept]))
+        first, last, phrase = first[kept], end[kept] - 1, phrase[kept]
+        names = self._compound_names.gather(phrase)
+        # The list has "weight gaining", and the text "weight gain".
+        shorter = names.str.ends_with("ing").to_numpy() & (phrase >= self._own)
+        noun = self._vocabulary.text.gather(self._vocabulary.lemma[tokens.form[last]])
+        spelt = self._vocabulary.text.gather(tokens.form[last])
+        shorter &= ~spelt.str.contains("ings?$").to_numpy()
+        names = (names.str.replace(r"\S+$", "") + noun).zip_with(pl.Series(shorter), names)
+        return Mentions.of(first, last, names)
 
 
 def _particles(tokens: Tokens) -> np.ndarray:

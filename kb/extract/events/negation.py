@@ -29,4 +29,16 @@ def under_negation(tokens: Tokens, silent: np.ndarray) -> np.ndarray:
     end = np.where(is_subject & tokens.is_a(end, Tag.FINITE), end + 1, end)
     # "It did not, and": nothing is left to negate.
     end = np.where(tokens.is_a(head, Tag.MARK, Tag.COORDINATOR) | silent[head], head, end)
-    return cover(len(tokens), negator, np.minimum(end, negator + _LONGEST_NEGATION))
+    negated = cover(len(tokens), negator, np.minimum(end, negator + _LONGEST_NEGATION))
+    return negated ^ _lacking(tokens, silent)
+
+
+def _lacking(tokens: Tokens, silent: np.ndarray) -> np.ndarray:
+    """The phrase after "lack of" or "lacked". "No lack of rain" is rain again."""
+    lack_of = tokens.are(Word.OF) & previous(tokens.are(Word.SCARCITY))
+    start = np.flatnonzero((lack_of | tokens.are(Word.LACKING)) & ~silent) + 1
+    # "Lack of food and water", "lack of running water".
+    second_item = tokens.are(Tag.COORDINATOR) & following(tokens.are(Tag.NOUN))
+    end = Positions(~(tokens.in_noun_phrase | second_item) | silent).next(start + 1)
+    end = np.minimum(np.minimum(end, start + _LONGEST_NEGATION), tokens.sentence_end(start - 1))
+    return cover(len(tokens), start, end)

@@ -25,7 +25,7 @@ def _noun_phrases(parse: Parse, words: Mentions, word: np.ndarray) -> Mentions:
     modifier = parse.are("compound") & is_word & following(is_word & parse.tokens.are(Tag.NOUN))
     first = np.flatnonzero(modifier & ~following(modifier))
     text = words.text.gather(word[first]) + " " + words.text.gather(word[first + 1])
-    return Mentions(first, first + 1, text)
+    return Mentions.of(first, first + 1, text)
 
 
 def _with_arguments(
@@ -48,7 +48,9 @@ def _with_arguments(
         at = np.flatnonzero(chosen & argument)
         noun, predicate = words.text.gather(word[at]), verbs.gather(verb[heads[at]])
         text = noun + " " + predicate if noun_first else predicate + " " + noun
-        return Mentions(np.minimum(at, heads[at]), np.maximum(at, verb_last[heads[at]]), text)
+        return Mentions.of(
+            np.minimum(at, heads[at]), np.maximum(at, verb_last[heads[at]]), text, may_head=False
+        )
 
     has_object = marking(len(tokens), heads[parse.are("dobj")])
     subjects = joined(parse.are("nsubj") & ~has_object[heads], noun_first=True)

@@ -20,7 +20,9 @@ class Fronting:
         # "Because" and its kin, which may open a sentence or follow their effect.
         self.explains = traits.connective & traits.cause_on_right
         # Not "this was due to A", nor "pain from A".
-        may_front = self.explains & ~glue.auxiliary & ~traits.attached
+        may_front = self.explains & ~glue.auxiliary & ~traits.attached & ~traits.verb_guarded
+        # "Caused by a relay, the outage lasted".
+        may_front |= traits.passive & (cues.start == glue.sentence_start)
 
         # "B because of A and because of C".
         second_reason = (
@@ -51,7 +53,14 @@ class Fronting:
         # "In May, because of A, B": what stands before it has no verb.
         opener = clauses.starts.last(glue.content)
         after_phrase = glue.comma | tokens.is_a(opener + 1, Tag.PREPOSITION)
-        return after_opener | (after_phrase & ~clauses.verbs.within(opener, self._cues.start))
+        after_phrase &= ~clauses.verbs.within(opener, self._cues.start)
+        # "As mentioned earlier, because".
+        no_clause_yet = ~clauses.finites.within(glue.sentence_start, self._cues.start)
+        # "As we said, due to A, B".
+        no_clause_yet |= tokens.is_a(glue.sentence_start, Word.AS) & ~tokens.find(
+            Word.COMMA
+        ).within(glue.sentence_start, glue.content)
+        return after_opener | after_phrase | (glue.comma & no_clause_yet)
 
     def _main_clause_starts(self) -> np.ndarray:
         tokens, clauses, after_cue = self._tokens, self._clauses, self._cues.end

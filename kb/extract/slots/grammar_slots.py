@@ -4,13 +4,19 @@ import numpy as np
 
 from kb.arrays import Positions, cover, following, marking
 from kb.extract.cues.candidates import Candidates
-from kb.extract.polarity import ASSERTED
+from kb.extract.polarity import ASSERTED, PREVENTED
 from kb.extract.slots.clauses import Clauses
 from kb.extract.slots.fronting import Fronting
 from kb.extract.slots.glue import Glue
 from kb.extract.slots.left_slot import LeftSlot
 from kb.extract.slots.ranges import Ranges, Slots
-from kb.extract.slots.right_slot import answer_starts, clause_ends, names_something, phrase_ends
+from kb.extract.slots.right_slot import (
+    answer_starts,
+    clause_ends,
+    names_something,
+    noun_phrase_ends,
+    phrase_ends,
+)
 from kb.extract.slots.stance import Stance
 from kb.extract.text.grammar import Word
 from kb.extract.text.tags import NOUN_PHRASE, Tag
@@ -20,7 +26,10 @@ from kb.extract.text.tokens import Tokens
 class GrammarSlots:
     """A rejected cue stays in the arrays, since it still ends the slots of its neighbours."""
 
-    def __init__(self, tokens: Tokens, cues: Candidates, asides: np.ndarray) -> None:
+    def __init__(
+        self, tokens: Tokens, cues: Candidates, asides: np.ndarray, mishaps: Positions
+    ) -> None:
+        self._mishaps = mishaps
         self._tokens, self._cues, self._asides = tokens, cues, asides
         _tag_verbs(tokens, cues[cues.traits.verb])
         self._in_cue = cover(len(tokens), cues.start, cues.end)
@@ -33,21 +42,53 @@ class GrammarSlots:
 
     def fill(self) -> Slots:
         tokens, cues, fronted = self._tokens, self._cues, self._fronting.is_fronted
-        before = LeftSlot(tokens, cues, self._glue, self.clauses, self._fronting)
-        left, right = self._left(before), self._right()
+        before = LeftSlot(tokens, cues, self._glue, self.clauses, self._fronting, self._mishaps)
+        left, right = self._in_noun_phrases(self._left(before), self._right())
 
-        stance = Stance(tokens, cues, self.clauses, np.where(fronted, cues.start, self._glue.start))
+        stance = Stance(
+            tokens,
+            cues,
+            self.clauses,
+            np.where(fronted, cues.start, self._glue.start),
+            self._asides,
+        )
         polarity, denials = stance.polarity(left.start, right.start)
         stance.reject_unstated()
         # In "caused no damage because of A", the damage did not happen.
         undone = Positions(denials).within(left.start, left.end) & (polarity == ASSERTED)
         cues.reject(undone, "what stands before it did not happen")
+        # "It does not cause sleepiness, so I can drive", "prevents skids by melting ice".
+        concludes = before.continues & cues.traits.connective & ~fronted
+        cues.reject(
+            concludes & (polarity != ASSERTED)[before.earlier],
+            "what stands before it did not happen",
+        )
         hedged = stance.is_hedged(right.start)
 
         # "The fish therefore spoils".
         right.start = np.where(before.inside_effect, before.effect_start, right.start)
         cause_on_right = cues.traits.cause_on_right & ~fronted
-        return Slots(left, right, cause_on_right, polarity, hedged, self._silent() | denials)
+        decreases, its_words = _decreases(tokens, right.replaced(cause_on_right, left))
+        cues.reject(decreases & (polarity != ASSERTED), "it denies or prevents a decrease")
+        polarity = np.where(decreases, PREVENTED, polarity)
+        silent = self._silent() | denials | its_words
+        may_list = ~cues.traits.takes_clause & ~fronted
+        return Slots(left, right, cause_on_right, polarity, hedged, may_list, silent)
+
+    def _in_noun_phrases(self, left: Ranges, right: Ranges) -> tuple[Ranges, Ranges]:
+        """The slots of the cues that stand inside a noun phrase."""
+        tokens, cues, traits = self._tokens, self._cues, self._cues.traits
+        # "[Heat]-related [failures]".
+        modifier = tokens.find_other_than(Tag.NOUN).last(cues.start - 2) + 1
+        left = left.replaced(traits.compound, Ranges(modifier, cues.start))
+        right = right.replaced(
+            traits.compound, Ranges(cues.end, noun_phrase_ends(tokens, cues.end))
+        )
+        # "[The damage] that [the storm] caused".
+        noun = tokens.find_other_than(Word.COMMA, Word.RELATIVE).last(cues.divider_start - 1)
+        phrase = tokens.find_other_than(*NOUN_PHRASE, Word.OF).last(noun) + 1
+        left = left.replaced(traits.trailing, Ranges(phrase, noun + 1))
+        return left, right.replaced(traits.trailing, Ranges(cues.divider_end, cues.start))
 
     def _left(self, before: LeftSlot) -> Ranges:
         cues, traits, fronting = self._cues, self._cues.traits, self._fronting
@@ -61,7 +102,9 @@ class GrammarSlots:
         reason = Ranges(cues.end, np.minimum(fronting.main_clause, self._next_glue(cues.end)))
         slot = slot.replaced(fronting.is_fronted, reason)
 
-        filled_otherwise = traits.is_event | traits.first_slot_inside | fronting.is_fronted
+        filled_otherwise = (
+            traits.is_event | traits.trailing | traits.first_slot_inside | fronting.is_fronted
+        )
         cues.reject(before.is_missing & ~filled_otherwise, "nothing before it can fill a slot")
         return slot
 
@@ -86,6 +129,23 @@ class GrammarSlots:
         """Where the next cue's glue begins, or the sentence ends: no slot runs past that."""
         cues, sentence_end = self._cues, self._tokens.sentence_end(self._cues.start)
         next_cue = np.searchsorted(cues.start, start)
+        # "Because it caused nausea": a cue with no slot of its own on its left is read through.
+        near = np.minimum(next_cue, len(cues) - 1)
+        has_no_subject = (cues.traits.verb & ~cues.traits.cause_on_right & ~cues.traits.prevents)[
+            near
+        ]
+        has_no_subject &= ~self._tokens.find(Word.NEGATOR).within(start, cues.start[near])
+        has_no_subject &= ~self._tokens.find_other_than(
+            Tag.PRONOUN, Word.AUXILIARY, Tag.ADVERB
+        ).within(start, cues.start[near])
+        next_cue = np.where(
+            cues.traits.takes_clause
+            & cues.traits.cause_on_right
+            & has_no_subject
+            & (next_cue == near),
+            next_cue + 1,
+            next_cue,
+        )
         in_sentence = np.append(cues.start, len(self._tokens))[next_cue] < sentence_end
         return np.where(in_sentence, self._glue.start.take(next_cue, mode="clip"), sentence_end)
 
@@ -116,7 +176,19 @@ def _opens_clause(tokens: Tokens, cues: Candidates) -> np.ndarray:
     after_verb = tokens.find(Tag.FINITE).within(tokens.sentence_start(cues.start), cues.start)
     after_conjunction = tokens.is_a(cues.start - 1, Tag.COORDINATOR, Tag.SUBORDINATOR)
     inside = traits.cause_on_right & ~traits.takes_clause & after_verb & ~after_conjunction
-    return traits.connective & ~inside
+    return traits.connective & ~inside & ~traits.compound
+
+
+def _decreases(tokens: Tokens, effect: Ranges) -> tuple[np.ndarray, np.ndarray]:
+    """Which effects are "fewer injuries" or "a sharp drop in them", and the words that say so."""
+    fewer = tokens.are(Word.FEWER) & ~following(tokens.are(Word.THAN))
+    decrease = tokens.are(Word.DECREASE) & following(tokens.are(Word.SPECIFIER))
+    describing = (
+        tokens.are(Tag.DETERMINER, Tag.ADJECTIVE, Tag.ADVERB, Tag.NUMBER, Tag.MARK) & ~tokens.edge
+    )
+    word = Positions(~describing | fewer | decrease).next(effect.start)
+    decreases = (fewer | decrease)[word] & (word + 1 < effect.end)
+    return decreases, cover(len(tokens), effect.start[decreases], word[decreases] + 1)
 
 
 def _set_aside(tokens: Tokens) -> np.ndarray:

@@ -28,5 +28,6 @@ def paper_slots(tokens: Tokens, cues: Candidates) -> Slots:
         cause_on_right=traits.cause_on_right,
         polarity=np.select([denied, traits.prevents], [DENIED, PREVENTED], ASSERTED),
         hedged=tokens.is_a(cues.start - 1, Word.HEDGE),
+        may_list=np.zeros(len(cues), bool),
         silent=marking(len(tokens), before[denied]),
     )

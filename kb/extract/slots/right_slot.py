@@ -28,14 +28,28 @@ def phrase_ends(tokens: Tokens, clauses: Clauses, start: np.ndarray) -> np.ndarr
     next_predicate = coordinator & following(verb | (tokens.are(Tag.ADVERB) & following(verb)))
     # A comma ends it, unless a list goes on: "rust, wear, flooding and heat".
     listed_verb = tokens.are(Tag.GERUND, Tag.INFINITIVE) & following(comma | coordinator)
-    list_ends = comma & ~following(tokens.in_noun_phrase | coordinator | listed_verb)
+    # ", including wheat", ", as well as theft", ", for example nickel".
+    as_well = tokens.are(Word.AS) & following(tokens.are(Word.ADDING))
+    example = tokens.are(Word.EXEMPLIFIER) | as_well | following(tokens.are(Word.EXAMPLE))
+    # ", worn brakes".
+    described = tokens.are(Tag.PARTICIPLE) & following(tokens.are(Tag.NOUN))
+    item = tokens.in_noun_phrase | coordinator | listed_verb | example | described
+    list_ends = comma & ~following(item)
     # "On 3 May", "in Leeds" and "at age 82" say where and when, not what.
     when_or_where = tokens.are(Tag.NUMBER, Word.TIME) | tokens.vocabulary.proper.take(tokens.form)
     circumstance = tokens.are(Word.CIRCUMSTANCE) & following(when_or_where)
 
     ends = clauses.any_start | verb | next_predicate | list_ends | circumstance
     ends |= tokens.are(Tag.RELATIVE, Word.OPENING_BRACKET, Word.CLOSING_BRACKET)
-    return _without_and(tokens, Positions(ends).next(start + 1))
+    stops = Positions(ends)
+    # "Caused by: fog".
+    end = stops.next(tokens.find_other_than(Word.COLON, Word.BULLET, Word.COMMA).next(start) + 1)
+    # "Caused a query, used by billing, to fail".
+    closing = tokens.find(Word.COMMA).next(end + 1)
+    resumes = tokens.is_a(end, Word.COMMA) & tokens.is_a(closing + 1, Word.TO)
+    resumes &= closing < tokens.sentence_end(start)
+    end = np.where(resumes, stops.next(closing + 1), end)
+    return _without_and(tokens, np.minimum(end, tokens.sentence_end(start)))
 
 
 def _without_and(tokens: Tokens, end: np.ndarray) -> np.ndarray:
@@ -60,3 +74,8 @@ def names_something(tokens: Tokens, start: np.ndarray, end: np.ndarray) -> np.nd
     predicate = tokens.are(Tag.PARTICIPLE, Tag.ADJECTIVE) & following(tokens.are(Tag.PREPOSITION))
     predicate |= tokens.are(Tag.PREPOSITION) | previous(tokens.are(Word.TO))
     return has_noun & ~unknown & ~predicate[start]
+
+
+def noun_phrase_ends(tokens: Tokens, start: np.ndarray) -> np.ndarray:
+    """ "Heat-related [pump failures] were"."""
+    return tokens.find_other_than(Tag.NOUN, Tag.ADJECTIVE).next(start + 1)

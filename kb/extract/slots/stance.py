@@ -19,15 +19,33 @@ _AUXILIARY_REACH = 2
 
 
 class Stance:
-    def __init__(self, tokens: Tokens, cues: Candidates, clauses: Clauses, glue_start: np.ndarray):
+    def __init__(
+        self,
+        tokens: Tokens,
+        cues: Candidates,
+        clauses: Clauses,
+        glue_start: np.ndarray,
+        asides: np.ndarray,
+    ):
         self._tokens, self._cues, self._clauses = tokens, cues, clauses
         self._glue_start = glue_start
         pause = tokens.are(Word.COMMA, Tag.COORDINATOR) | tokens.edge
         self._pauses = Positions(pause & ~tokens.are(Word.NEGATOR))
-        self._negations = Positions(tokens.negates)
+        self._negations = Positions(
+            tokens.negates & ~(asides & previous(asides))
+        )  # not "in no small way"
         # Only what stands in the cue's own phrase bears on it: not the "not" of "could not, so".
         self._phrase_start = np.maximum(glue_start, self._pauses.last(cues.start - 1) + 1)
         self._opener = clauses.starts.last(glue_start - 1)
+        # "Ruled out".
+        self._doubts = tokens.are(Word.DOUBT) | (
+            tokens.are(Word.PARTICLE) & previous(tokens.are(Word.RULING))
+        )
+        reporting = tokens.are(Word.THAT) & previous(
+            tokens.are(Word.BELIEF, Word.CLAIM) | self._doubts
+        )
+        # The same as the opener, unless the tagger missed a "that" after a word of belief.
+        self._that = np.maximum(self._opener, Positions(reporting).last(cues.start))
 
     def _around_cue(self, words: Positions, right_start: np.ndarray) -> np.ndarray:
         """Whether one of the words bears on the cue itself."""
@@ -50,7 +68,12 @@ class Stance:
         deniable = ~traits.connective | traits.cause_on_right
         negated = deniable & self._around_cue(self._negations, right_start)
         of_nothing, denials = self._said_of_nothing(left_start, right_start)
-        denied = negated | of_nothing | self._disbelieved()
+        denied = negated | of_nothing | self._disbelieved() | self._called_false()
+        denied |= self._mistaken() | self._out_of_reach()
+        # "There was no rail to prevent falls".
+        lacking = self._tokens.find(Word.NOTHING, Word.NEGATOR, Word.SCARCITY, Word.LACKING)
+        infinitive = self._tokens.is_a(self._cues.start - 1, Word.TO)
+        denied |= traits.prevents & infinitive & lacking.within(self._opener, self._cues.start)
         self._cues.reject(traits.prevents & denied, '"did not prevent" says nothing about cause')
         return np.select([traits.prevents, denied], [PREVENTED, DENIED], ASSERTED), denials
 
@@ -81,18 +104,47 @@ class Stance:
     def _disbelieved(self) -> np.ndarray:
         """After "there is no evidence that" or "it is unlikely that"."""
         tokens = self._tokens
-        reporting_that = tokens.are(Word.THAT) & previous(tokens.are(Word.BELIEF, Word.DOUBT))
-        opener = np.maximum(self._opener, Positions(reporting_that).last(self._cues.start))
+        opener = self._that
         embedded = tokens.is_a(opener, Word.THAT) | self._clauses.new_subject[opener]
         frame_start = self._pauses.last(opener) + 1
 
-        def in_frame(word: Word, reach: int) -> np.ndarray:
-            return tokens.find(word).within(np.maximum(frame_start, opener - reach), opener)
+        def in_frame(words: Positions, reach: int) -> np.ndarray:
+            return words.within(np.maximum(frame_start, opener - reach), opener)
 
         # A negation turns belief into doubt, and "no doubt that" into belief.
-        negated = in_frame(Word.NEGATOR, _NEGATION_REACH)
-        belief, doubt = in_frame(Word.BELIEF, _BELIEF_REACH), in_frame(Word.DOUBT, _BELIEF_REACH)
-        return embedded & np.where(negated, belief, doubt)
+        negated = in_frame(self._negations, _NEGATION_REACH)
+        belief = in_frame(tokens.find(Word.BELIEF, Word.CLAIM), _BELIEF_REACH)
+        doubt = in_frame(Positions(self._doubts), _BELIEF_REACH)
+        # "Wrongly believed that".
+        mistaken = in_frame(tokens.find(Word.MISTAKENLY), _BELIEF_REACH) & in_frame(
+            tokens.find(Word.BELIEVING), _BELIEF_REACH
+        )
+        return embedded & (np.where(negated, belief & ~doubt, doubt) | mistaken)
+
+    def _called_false(self) -> np.ndarray:
+        """As in "the claim that rust caused it is false" and "… was ruled out"."""
+        tokens, cue = self._tokens, self._cues.start
+        of_claim = tokens.is_a(self._that, Word.THAT) & tokens.is_a(self._that - 1, Word.CLAIM)
+        verb = self._clauses.finites.next(self._cues.end)
+        end = np.minimum(tokens.sentence_end(cue), verb + _NEGATION_REACH)
+        doubted = Positions(self._doubts).within(verb, end)
+        unconfirmed = tokens.find(Word.BELIEF).within(verb, end) & ~doubted
+        return of_claim & np.where(self._negations.within(verb, end), unconfirmed, doubted)
+
+    def _mistaken(self) -> np.ndarray:
+        """ "Wrongly attributed to" denies. "Mistakenly triggered" does not."""
+        tokens, cue = self._tokens, self._cues.start
+        believing = tokens.are(Word.BELIEVING) & previous(tokens.are(Word.MISTAKENLY))
+        return Positions(believing).within(np.maximum(self._opener, cue - _NEGATION_REACH), cue + 1)
+
+    def _out_of_reach(self) -> np.ndarray:
+        """As in "too weak to cause", "not meant to cause" and "lost the power to cause"."""
+        tokens, cue = self._tokens, self._cues.start
+        to = tokens.past_adverbs(cue - 1)
+        start = np.maximum(np.maximum(self._pauses.last(to), self._opener), to - _NEGATION_REACH)
+        lost = tokens.is_a(to - 1, Word.ABILITY) & tokens.find(Word.LOSING).within(start, to)
+        denied = self._negations.within(start, to) | tokens.find(Word.TOO).within(start, to) | lost
+        return self._cues.traits.verb & tokens.is_a(to, Word.TO) & denied
 
     def reject_unstated(self) -> None:
         self._cues.reject(self._is_inquired(), 'it follows "whether", or an "if" that asks')
@@ -113,7 +165,15 @@ class Stance:
     def _is_asked(self) -> np.ndarray:
         tokens, cue = self._tokens, self._cues.start
         first = tokens.sentence_start(cue)
-        has_mark = tokens.find(Word.QUESTION_MARK).within(cue, tokens.sentence_end(cue))
+        # "It failed because of rust, but what can you expect?" asks something else.
+        turn = tokens.are(Word.CONTRAST, Word.SO) | (
+            tokens.are(Word.AUXILIARY) & following(tokens.are(Tag.PRONOUN, Tag.NOUN))
+        )
+        turn &= previous(tokens.are(Word.COMMA))
+        asks_first = tokens.is_a(first, Word.AUXILIARY, Tag.RELATIVE, Tag.SUBORDINATOR)
+        end = tokens.sentence_end(cue)
+        end = np.where(asks_first, end, np.minimum(end, Positions(turn).next(cue + 1)))
+        has_mark = tokens.find(Word.QUESTION_MARK).within(cue, end)
         # With no question mark: "did the ice cause", "can stress cause".
         inverted = tokens.is_a(first, Word.AUXILIARY) & tokens.is_a(first, Tag.FINITE)
         inverted &= (first < self._glue_start) & ~tokens.is_a(self._glue_start, Word.COMMA)

@@ -4,6 +4,7 @@ import numpy as np
 
 from kb.arrays import following, previous
 from kb.extract.text.grammar import Word
+from kb.extract.text.layout import Layout
 from kb.extract.text.tags import Tag
 from kb.extract.text.vocabulary import STAND_INS, UNKNOWN_NUMBER, Name, Vocabulary
 from kb.extract.text.words import Words, is_capital, is_digit, is_letter
@@ -15,13 +16,16 @@ _MOST_TRAILING_MARKS = 3
 
 
 def find_sentence_ends(
-    words: Words, form: np.ndarray, vocabulary: Vocabulary
+    words: Words, form: np.ndarray, vocabulary: Vocabulary, layout: Layout
 ) -> tuple[np.ndarray, np.ndarray]:
     """How many edges stand before each word, and which words become tokens."""
     ends, dropped = (vocabulary.is_in[word].take(form) for word in (Word.TERMINAL, Word.IGNORED))
     stops = np.flatnonzero(ends)
     stops = stops[(words.folded[words.start[stops]] == ord(".")) & (stops > 0)]
-    inner_stops = stops[_only_abbreviates(words, form, vocabulary, stops)]
+    before_reference = layout.references.take(stops + 1, mode="clip")
+    abbreviates = _only_abbreviates(words, form, vocabulary, stops, before_reference)
+    inner_stops = stops[abbreviates | layout.false_stops[stops]]
+    dropped |= layout.references
     ends[inner_stops], dropped[inner_stops] = False, True
 
     # A sentence keeps the marks that follow its full stop without a space.
@@ -31,11 +35,9 @@ def find_sentence_ends(
         ends |= trailing & previous(ends)
     opens_sentence = previous(ends & ~following(trailing))
 
-    after_break = np.searchsorted(words.start, words.line_breaks)
-    breaks_before = np.bincount(after_break, minlength=len(form) + 1)[:-1]
-    lines = np.flatnonzero(breaks_before == 1)
+    lines = np.flatnonzero((words.breaks_before == 1) & ~layout.list_bullets)
     opens_sentence[lines] |= _starts_afresh(words, form, vocabulary, lines)
-    opens_paragraph = breaks_before > 1
+    opens_paragraph = words.breaks_before > 1
     return np.where(opens_paragraph, 2, opens_sentence), ~dropped
 
 
@@ -45,7 +47,11 @@ def _is_common(form: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:
 
 
 def _only_abbreviates(
-    words: Words, form: np.ndarray, vocabulary: Vocabulary, stop: np.ndarray
+    words: Words,
+    form: np.ndarray,
+    vocabulary: Vocabulary,
+    stop: np.ndarray,
+    before_reference: np.ndarray,
 ) -> np.ndarray:
     """Which of the full stops at these places do not end their sentence."""
     is_in, folded = vocabulary.is_in, words.folded
@@ -69,7 +75,7 @@ def _only_abbreviates(
 
     # With no space after it, only a capital makes it an end: "example.com", "left.Then".
     word_follows = is_letter(folded[next_start]) | is_digit(folded[next_start])
-    inside_word = (next_start == words.end[stop]) & word_follows & ~capital
+    inside_word = (next_start == words.end[stop]) & word_follows & ~capital & ~before_reference
     attached = word_end == words.start[stop]
     return (attached & abbreviates) | inside_word
 

@@ -5,9 +5,10 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from kb.arrays import Positions, following, previous
+from kb.arrays import Positions, following, marking, previous
 from kb.extract.text import tagger
 from kb.extract.text.grammar import Word
+from kb.extract.text.layout import Layout, read_layout
 from kb.extract.text.sentence_ends import find_sentence_ends
 from kb.extract.text.tags import NOUN_PHRASE, Tag
 from kb.extract.text.vocabulary import CLASS_BIT, EDGE, Vocabulary
@@ -40,6 +41,8 @@ class Tokens:
     titled: np.ndarray
     # The offsets of the text's line breaks.
     line_breaks: np.ndarray
+    # The first token of each passage. No statement reaches from one passage into another.
+    passage_starts: Positions
     _found: dict[object, Positions] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -124,11 +127,14 @@ class Tokens:
         return plain | (self.are(Word.FAILING) & following(self.are(Word.TO)))
 
 
-def tokenize(text: str, vocabulary: Vocabulary) -> Tokens:
-    """Quotes, number signs, and full stops that only abbreviate, are left out."""
-    words = split_words(text)
+def tokenize(
+    text: str, passage_offsets: np.ndarray, vocabulary: Vocabulary, paper_rules: bool = False
+) -> Tokens:
+    """Quotes, number signs, references, and full stops that only abbreviate, are left out."""
+    words = split_words(text, [] if paper_rules else Word.CAUSAL_SUFFIX.listed)
     form = vocabulary.look_up(words)
-    edges_before, kept = find_sentence_ends(words, form, vocabulary)
+    layout = Layout.ignored(len(form)) if paper_rules else read_layout(words, form, vocabulary)
+    edges_before, kept = find_sentence_ends(words, form, vocabulary, layout)
     edges_before[:1] = MARGIN
 
     # Each word takes as many places in the row as it has edges before it, and one if it is kept.
@@ -138,4 +144,5 @@ def tokenize(text: str, vocabulary: Vocabulary) -> Tokens:
     end, forms, titled = start.copy(), np.full(len(start), EDGE), np.zeros(len(start), bool)
     end[places], forms[places], titled[places] = words.end[kept], form[kept], words.titled[kept]
     tags = tagger.tag(vocabulary, forms)
-    return Tokens(text, vocabulary, start, end, forms, tags, titled, words.line_breaks)
+    passages = Positions(marking(len(start), np.searchsorted(start, passage_offsets)))
+    return Tokens(text, vocabulary, start, end, forms, tags, titled, words.line_breaks, passages)

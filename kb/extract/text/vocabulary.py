@@ -24,6 +24,8 @@ SUFFIXES = ("s", "ed", "ly", "ing")
 STAND_INS = UNKNOWN_WORD + 1 + len(SUFFIXES)
 # A shorter word, such as "bus" or "bed", may end in a suffix by chance.
 _SHORTEST_WITH_SUFFIX = 5
+# The columns that hold another form's id.
+_FORM_COLUMNS = ("lemma", "verb", "event", "verb_event", "noun_event")
 # The byte, and the bit in it, that stand for each class.
 CLASS_BIT = {word: (number // 8, 1 << number % 8) for number, word in enumerate(Word)}
 
@@ -70,7 +72,9 @@ def _indexed(forms: pl.DataFrame, phrases: list[str]) -> tuple[pl.DataFrame, Key
     text = "\n".join(phrases)
     spelt = pl.Series([text[words.start[at] : words.end[at]] for at in new], dtype=pl.String)
     ids = np.arange(len(new), dtype=np.int32) + len(forms)
-    added = forms[stand_ins(words, new)].with_columns(form=spelt, lemma=ids, verb=ids)
+    added = forms[stand_ins(words, new)].with_columns(
+        form=spelt, **dict.fromkeys(_FORM_COLUMNS, ids)
+    )
     return pl.concat([forms, added], rechunk=True), KeyIndex(np.append(keys, words.key[new]))
 
 
@@ -84,11 +88,15 @@ class Vocabulary:
         forms, self._index = _indexed(forms, [*phrases, *contractions, *bare])
         # The form that each spelling is read as.
         self.meant = np.arange(len(forms))
-        self.meant[self._find(bare)] = self._find(contractions)
+        self.meant[self.find(bare)] = self.find(contractions)
 
         self.text = forms["form"]
         self.lemma = forms["lemma"].to_numpy()
         self.verb = forms["verb"].to_numpy()  # the lemma where the form is a verb
+        # The event that it stands for: usually, as a verb, and as a noun. The paper takes `lemma`.
+        self.event = forms["event"].to_numpy()
+        self.verb_event = forms["verb_event"].to_numpy()
+        self.noun_event = forms["noun_event"].to_numpy()
         self.tag = forms["tag"].to_numpy()  # the commonest
         self.ambiguous = forms["ambiguous"].to_numpy()
         self.shape = forms["shape"].to_numpy()  # forms of one shape get tagged alike
@@ -96,6 +104,7 @@ class Vocabulary:
         self.proper = forms["proper"].to_numpy()  # seldom written in lower case
         self.name = forms["name"].to_numpy()
         self._sense = forms["sense"]
+        self.sense_number = self._sense.to_physical().to_numpy()
         self.may_be_noun = (self._sense != "").to_numpy()
         self.is_condition = self.of_senses(["noun.phenomenon", "noun.state"])
         self.is_inflected_verb = self.verb != np.arange(len(forms))
@@ -116,9 +125,15 @@ class Vocabulary:
         forms[unknown] = stand_ins(words, unknown)
         return self.meant.take(forms)
 
-    def _find(self, words: list[str]) -> np.ndarray:
+    def find(self, words: list[str]) -> np.ndarray:
         """Each word's form. One that is missing gives the last stand-in."""
-        return self._index.find(keys_of_lines("\n".join(words))) + STAND_INS
+        return self._index.find(keys_of_lines("\n".join(words)))[: len(words)] + STAND_INS
+
+    def form_of(self, word: str) -> int:
+        return int(self.find([word])[0])
+
+    def knows(self, words: list[str]) -> list[bool]:
+        return (self.find(words) >= STAND_INS).tolist()
 
     def forms_of(self, phrases: list[str]) -> tuple[np.ndarray, np.ndarray]:
         """The forms of all the phrases' words, and the phrase that each is in."""
@@ -130,13 +145,37 @@ class Vocabulary:
 
     def among(self, words: Iterable[str], inflected: bool = False) -> np.ndarray:
         """Which forms are among these words, or with `inflected` among their inflections."""
-        table = marking(len(self), self._find(list(words)))
+        table = marking(len(self), self.find(list(words)))
         table[:STAND_INS] = False
         return table | table.take(self.lemma) if inflected else table
+
+    def verbs_among(self, verbs: Iterable[str]) -> np.ndarray:
+        """Which forms are inflections of these verbs."""
+        table = self.among(verbs)
+        return table | table.take(self.verb)
 
     def spellings(self, forms: np.ndarray) -> list[str]:
         """Every way to write the forms that a mask marks."""
         return self.text.filter(forms[self.meant]).to_list()
+
+    def inflections_of(self, verbs: list[str]) -> dict[str, list[str]]:
+        """Each verb with all its forms."""
+        found = {verb: [verb] for verb in verbs}
+        forms = np.flatnonzero(self.verbs_among(verbs))
+        for verb, form in zip(
+            self.text.gather(self.verb[forms]), self.text.gather(forms), strict=True
+        ):
+            found.setdefault(verb, []).append(form)
+        return found
+
+    def spellings_of_events(self, words: list[str]) -> dict[str, list[str]]:
+        """Each word with all the forms that stand for its event."""
+        events = self.event[self.find(words)]
+        forms = np.flatnonzero(marking(len(self), events).take(self.event))
+        spelt: dict[int, list[str]] = {}
+        for event, form in zip(self.event[forms].tolist(), self.text.gather(forms), strict=True):
+            spelt.setdefault(event, []).append(form)
+        return {word: spelt[event] for word, event in zip(words, events.tolist(), strict=True)}
 
     def of_senses(self, senses: list[str]) -> np.ndarray:
         """Which forms are nouns whose first sense is of one of these kinds, such as noun.state."""

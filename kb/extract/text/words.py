@@ -1,6 +1,7 @@
 """Cutting text into words and marks, each with a key that stands for its folded spelling."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -56,6 +57,12 @@ class Words:
     def line_breaks(self) -> np.ndarray:
         return np.flatnonzero(self.folded == ord("\n"))
 
+    @cached_property
+    def breaks_before(self) -> np.ndarray:
+        """How many line breaks stand before each word."""
+        after_break = np.searchsorted(self.start, self.line_breaks)
+        return np.bincount(after_break, minlength=len(self.start) + 1)[:-1]
+
 
 def is_capital(codes: np.ndarray) -> np.ndarray:
     return _between(codes, "A", "Z") | _between(codes, "À", "Þ")
@@ -102,11 +109,23 @@ def _inner_marks(folded: np.ndarray, in_word: np.ndarray) -> tuple[np.ndarray, n
     return at[joins], at[apostrophe & ~joins]
 
 
-def split_words(text: str) -> Words:
-    """Words hold "x-ray", "2.5", "4:10", "p.m" and "wasn't" together; "'s" stands alone."""
+def _stands_at(folded: np.ndarray, at: np.ndarray, word: str) -> np.ndarray:
+    stands = ~is_letter(folded.take(at + len(word), mode="clip"))
+    for offset, letter in enumerate(word.encode()):
+        stands &= folded.take(at + offset, mode="clip") == letter
+    return stands
+
+
+def split_words(text: str, parted: Sequence[str] = ()) -> Words:
+    """Words hold "x-ray", "2.5", "4:10", "p.m" and "wasn't" together; "'s" stands alone.
+
+    A hyphen does not hold on to one of the words `parted`.
+    """
     codes, folded = _fold(text)
     in_word = is_letter(folded) | is_digit(folded)
     joining, opening = _inner_marks(folded, in_word)
+    for word in parted:
+        joining = joining[~_stands_at(folded, joining + 1, word)]
     in_word[joining] = in_word[opening] = True
     continues = np.zeros(len(in_word), bool)
     continues[1:] = in_word[1:] & in_word[:-1]

@@ -1,0 +1,108 @@
+"""The guards `cause_verb` and `effect_verb`: the verb of the clause on either side of a cue."""
+
+import numpy as np
+
+from kb.arrays import Positions, following, previous
+from kb.extract.cues.candidates import Candidates
+from kb.extract.cues.cue_group import VERB_GUARDS, Guard
+from kb.extract.cues.preset import Preset
+from kb.extract.cues.verb_classes import VerbClass, VerbUses
+from kb.extract.text.grammar import Word
+from kb.extract.text.tags import Tag
+from kb.extract.text.tokens import Tokens
+from kb.extract.text.vocabulary import Vocabulary
+
+# A verb further from the cue than this belongs to something else.
+VERB_REACH = 14
+
+
+class VerbGuards:
+    def __init__(self, preset: Preset, vocabulary: Vocabulary) -> None:
+        made: dict[tuple, VerbClass] = {}
+        # For each group of cues that has such guards, by its number, their classes.
+        self.of_group: dict[int, dict[Guard, VerbClass]] = {}
+        for number, group in enumerate(preset.cues):
+            for guard in filter(group.guards.__contains__, VERB_GUARDS):
+                entries = tuple(preset.listed(group.guards[guard]))
+                if entries not in made:
+                    made[entries] = VerbClass(entries, vocabulary)
+                self.of_group.setdefault(number, {})[guard] = made[entries]
+        # Which forms of the vocabulary may open a member of any class.
+        self.forms = np.zeros(len(vocabulary), bool)
+        for verbs in made.values():
+            self.forms |= verbs.forms
+
+    def apply(self, tokens: Tokens, found: Candidates) -> None:
+        """Note in `found` where each candidate's verbs are, or reject it."""
+        search, group_number = _Search(tokens), found.traits.group_number
+        for number, guards in self.of_group.items():
+            own = np.flatnonzero(group_number == number)
+            for guard, verbs in guards.items():
+                if not len(own):
+                    break
+                is_cause = guard is Guard.CAUSE_VERB
+                verb, reached = search.verb_of(found[own], verbs, is_cause)
+                (found.cause_verb if is_cause else found.effect_verb)[own] = verb
+                found.reject(own[~reached], guard.reason)
+                own = own[reached]
+
+
+class _Search:
+    """A verb is reached from a cue if no other clause stands between them."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self._tokens, self._uses = tokens, VerbUses(tokens)
+        self._members: dict[VerbClass, Positions] = {}
+        self._barriers: Positions | None = None
+
+    def verb_of(
+        self, cues: Candidates, verbs: VerbClass, is_cause: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """For each cue the nearest of the verbs on that side, and whether it is reached."""
+        tokens, traits = self._tokens, cues.traits
+        if verbs not in self._members:
+            self._members[verbs] = Positions(verbs.find(self._uses))
+        members = self._members[verbs]
+
+        # "Slipped and fell". In "exploded, killing two" the cue is itself the verb.
+        start = np.where(traits.is_event, cues.start, cues.end)
+        # "He slipped. He fell": a full stop's other side is the next sentence of its paragraph.
+        start = np.where(
+            tokens.edge[start] & tokens.is_a(cues.start, Word.TERMINAL), start + 1, start
+        )
+        # "When it snapped, he fell": the effect's verb follows that of the cause.
+        fronted = is_fronted(tokens, cues) & (not is_cause)
+        start = np.where(fronted, cues.cause_verb + 1, start)
+        after = members.next(start)
+        reached_after = self._is_clear(start, after)
+        reached_after &= ~traits.is_event | (after == cues.start)
+        reached_after &= ~(fronted & tokens.find(Tag.COORDINATOR).within(start, after))
+
+        before = members.last(cues.start - 1)
+        reached_before = self._is_clear(before + 1, cues.start)
+        on_right = (traits.cause_on_right == is_cause) | fronted
+        return np.where(on_right, after, before), np.where(on_right, reached_after, reached_before)
+
+    def _is_clear(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+        if self._barriers is None:
+            self._barriers = Positions(self._barrier_words())
+        return (end - start <= VERB_REACH) & ~self._barriers.within(start, end)
+
+    def _barrier_words(self) -> np.ndarray:
+        tokens = self._tokens
+        # "Was struck as he walked by and died" has no new clause that matters.
+        conjunction = tokens.are(Tag.SUBORDINATOR) & ~tokens.are(Word.MEANWHILE)
+        # "And was tired of", "and was in hospital".
+        copula = tokens.are(Word.COPULA) & tokens.are(Tag.FINITE)
+        states = copula & following(tokens.are(Tag.PREPOSITION, Tag.DETERMINER, Tag.NUMBER))
+        states &= ~previous(tokens.are(Tag.RELATIVE))
+        marks = tokens.edge | tokens.are(Word.COLON, Word.CONTRAST)
+        return self._uses.main_verbs | conjunction | states | marks
+
+
+def is_fronted(tokens: Tokens, cues: Candidates) -> np.ndarray:
+    """Whether a "when" stands before both its clauses."""
+    no_verb_yet = ~tokens.find(Tag.FINITE, Tag.PARTICIPLE).within(
+        tokens.sentence_start(cues.start), cues.start
+    )
+    return cues.traits.cause_on_right & cues.traits.takes_clause & no_verb_yet
