@@ -3,8 +3,8 @@
     python -m kb.regenerate.cue_weights CORPUS…
 
 It first learns from sentences where "because" or "while" leaves no doubt, with "as" put in their
-place. It then learns from model-written sentences, and from model-labelled places in the corpora. Those are
-listed by a hash of the words around the cue, so the corpora themselves must be given.
+place. It then learns from model-written sentences, and from model-labelled places in the
+corpora. Those are listed by a hash of the words around the cue, so the corpora must be given.
 """
 
 import hashlib

@@ -40,7 +40,11 @@ def _is_predicate(tokens: Tokens, at: np.ndarray) -> np.ndarray:
     described = (vocabulary.tag[form] == Tag.ADJECTIVE) | (vocabulary.tag[form] == Tag.GERUND)
     inflected = vocabulary.is_inflected_verb[form] & ~described
     # "So cracks appear" and "so reduced speeds apply" have a subject after all.
-    plural = vocabulary.may_be_noun[form] & (vocabulary.noun_event[form] == vocabulary.verb[form])
+    plural = (
+        vocabulary.may_be_noun[form]
+        & (vocabulary.noun_event[form] == vocabulary.verb[form])
+        & (vocabulary.tag[form] == Tag.NOUN)
+    )
     goes_on = np.where(
         plural,
         tokens.is_a(at + 1, Tag.ADVERB, Tag.DETERMINER),

@@ -183,17 +183,29 @@ class HeadFinder:
             noun = np.where(contains & self._inside(inner), inner, noun)
 
         head, word = self._longest(self._ending, noun), self._word_at(noun)
-        needs_more = is_noun(Word.RELATIONAL) & (head == word) & (word != _NO_MENTION)
+        is_single = (head == word) & (word != _NO_MENTION)
+        needs_more = is_single & is_noun(Word.RELATIONAL)
         # "ENGINE failure", "HIGH pressure"; "loss of POWER", "a change in the WIND".
         modifier, of_what = (
             self._longest(self._ending, noun - 1),
             self._longest(self._ending, self._nouns.next(noun + 1)),
         )
         by_noun = (modifier != _NO_MENTION) & ~tokens.is_a(noun - 1, Tag.ADJECTIVE, Tag.FINITE)
+        # "SEA spray" says more than "spray", and "Leeds office" no more than "office".
+        by_noun &= needs_more | (
+            tokens.is_a(noun - 1, Tag.NOUN) & ~vocabulary.proper[tokens.form[noun - 1]]
+        )
+        # "A LOOSE bolt".
+        by_fault = (
+            (modifier != _NO_MENTION)
+            & tokens.is_a(noun - 1, Word.FAULTY, Word.DEGREE)
+            & ~tokens.is_a(noun - 1, Word.INTENSITY)
+        )
         by_phrase = (of_what != _NO_MENTION) & tokens.is_a(noun + 1, Word.SPECIFIER)
         by_adjective = (modifier != _NO_MENTION) & ~tokens.is_a(noun - 1, Word.INTENSITY)
         choices = [
-            (needs_more & by_noun, (modifier, word)),
+            (is_single & by_noun, (modifier, word)),
+            (is_single & by_fault, (modifier, word)),
             (needs_more & by_phrase, (of_what, word)),
             (needs_more & by_adjective, (modifier, word)),
         ]

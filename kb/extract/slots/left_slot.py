@@ -88,10 +88,6 @@ class LeftSlot:
         # "While driving" has no subject, so the tagger may not see a clause in it.
         meanwhile = tokens.find(Word.MEANWHILE).last(last)
         opener = np.maximum(opener, meanwhile)
-        # "After the form was signed": the tagger may take "after" for a preposition.
-        opener = np.where(
-            tokens.is_a(opener - 1, Word.TIMING, Word.EARLIER_OR_LATER), opener - 1, opener
-        )
         # But "he was hurt when he slipped because of A" explains the slipping.
         is_aside = tokens.is_a(opener, Word.MEANWHILE, Word.EARLIER_OR_LATER, Word.TIMING)
         is_aside &= ~self._mishaps.within(opener, last + 1)

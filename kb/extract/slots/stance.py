@@ -112,7 +112,7 @@ class Stance:
             return words.within(np.maximum(frame_start, opener - reach), opener)
 
         # A negation turns belief into doubt, and "no doubt that" into belief.
-        negated = in_frame(self._negations, _NEGATION_REACH)
+        negated = in_frame(tokens.find(Word.NEGATOR, Word.FAILING), _NEGATION_REACH)
         belief = in_frame(tokens.find(Word.BELIEF, Word.CLAIM), _BELIEF_REACH)
         doubt = in_frame(Positions(self._doubts), _BELIEF_REACH)
         # "Wrongly believed that".

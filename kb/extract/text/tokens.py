@@ -145,4 +145,25 @@ def tokenize(
     end[places], forms[places], titled[places] = words.end[kept], form[kept], words.titled[kept]
     tags = tagger.tag(vocabulary, forms)
     passages = Positions(marking(len(start), np.searchsorted(start, passage_offsets)))
-    return Tokens(text, vocabulary, start, end, forms, tags, titled, words.line_breaks, passages)
+    tokens = Tokens(text, vocabulary, start, end, forms, tags, titled, words.line_breaks, passages)
+    if not paper_rules:
+        _mend_tags(tokens)
+    return tokens
+
+
+def _mend_tags(tokens: Tokens) -> None:
+    """Two things that the tagger, which sees only a few words, cannot know."""
+    # "The disk FILLED on Monday": a clause has no other verb, so this is no participle.
+    at = np.flatnonzero(tokens.are(Tag.PARTICIPLE) & previous(tokens.are(Tag.NOUN, Tag.PRONOUN)))
+    bounds = Positions(tokens.edge | tokens.are(Tag.SUBORDINATOR, Tag.RELATIVE, Word.BECAUSE))
+    alone = ~tokens.find(Tag.FINITE).within(bounds.last(at), bounds.next(at))
+    first = tokens.find(Tag.PARTICIPLE).next(bounds.last(at)) == at
+    at = at[alone & first & ~tokens.is_a(at + 1, Word.BY)]
+    tokens.retag(at, np.full(len(at), Tag.FINITE))
+
+    # "AFTER the patient had signed": a subject and its verb follow, so this opens a clause.
+    at = np.flatnonzero(tokens.are(Word.EARLIER_OR_LATER, Word.AFTER) & tokens.are(Tag.PREPOSITION))
+    verb = tokens.find_other_than(*NOUN_PHRASE, Tag.ADVERB).next(at + 1)
+    after_clause = tokens.find(Tag.FINITE).within(tokens.sentence_start(at), at)
+    at = at[after_clause & (verb > at + 1) & tokens.is_a(verb, Tag.FINITE)]
+    tokens.retag(at, np.full(len(at), Tag.SUBORDINATOR))
