@@ -6,6 +6,7 @@ from rich.text import Text
 from kb.commands.terminal import cell, console, harmless, highlighted, print_table
 from kb.phrasing import counted
 from kb.query.results import Answer, Estimate, Evidence, Pair
+from kb.showing import wording
 
 
 def _seen(pair: Pair, min_count: int) -> str:
@@ -72,11 +73,7 @@ def _print_estimate(estimate: Estimate) -> None:
 
 
 def _statement(statement: Evidence) -> Text:
-    place = [
-        statement.source,
-        statement.document,
-        *(f"{k}: {v}" for k, v in statement.kept.items()),
-    ]
-    place += [word for word in ("implied", "hedged") if getattr(statement, word)]
-    origin = ", ".join(map(str, place))
+    origin = ", ".join(
+        [wording.place(statement), *(f"{k}: {v}" for k, v in statement.kept.items())]
+    )
     return highlighted(statement.pieces()) + Text(f"\n  {harmless(origin)}", "dim")

@@ -3,7 +3,9 @@
 import os
 import sys
 import textwrap
+from itertools import zip_longest
 from math import ceil
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -21,8 +23,12 @@ _LONGEST_VALUE = 14
 # More periods than this read better as a sparkline, which leaves so much room for its peak.
 _MOST_PERIOD_COLUMNS, _PEAK = 5, 22
 
-# A header, a second line of it, a cell for each line, and whether they are aligned right.
-Column = tuple[str, str, list[str], bool]
+
+class Column(NamedTuple):
+    header: str
+    cells: list[str]
+    is_right: bool = False
+    subheader: str = ""
 
 
 def print_ranking(ranking: Ranking) -> None:
@@ -61,7 +67,9 @@ def _bar(part: float) -> str:
 
 
 def _width(column: Column) -> int:
-    return max(cell_len(harmless(text)) for text in [*column[:2], *column[2]])
+    return max(
+        cell_len(harmless(text)) for text in [column.header, column.subheader, *column.cells]
+    )
 
 
 def _room(columns: list[Column], width: int) -> int:
@@ -71,59 +79,66 @@ def _room(columns: list[Column], width: int) -> int:
 def _print_rows(ranking: Ranking) -> None:
     out, lines = console(), _branches(ranking)
     width = out.width if sys.stdout.isatty() or "COLUMNS" in os.environ else _PIPE_WIDTH
-    rows, most = [row for _, row in lines], max(map(wording.size, ranking)) or 1
-    columns: list[Column] = [
-        (" → ".join(ranking.sides), "", [s + wording.name(ranking, r) for s, r in lines], False),
-        ("documents", "", [f"{wording.size(row):,}" for row in rows], True),
-        ("", "", ["" if s else wording.share(ranking, r.documents) for s, r in lines], True),
-    ]
+    rows, columns = [row for _, row in lines], _first_columns(ranking, lines)
     remarks: list[str] = []
     if ranking.grouping:
-        groups, remarks = _group_columns(ranking.grouping, rows, _room(columns, width))
-        columns += groups
+        more, remarks = _group_columns(ranking.grouping, rows, _room(columns, width))
         remarks += [wording.legend(ranking), *wording.findings(ranking)]
     else:
-        columns.append(("", "", [_bar(wording.size(row) / most) for row in rows], False))
-        room = max(0, _room(columns, width))
-        companions = [wording.companions(row, room) for row in rows]
-        if any(companions) and room >= len("often with"):
-            columns.append(("often with", "", companions, False))
-    other = []
-    if ranking.other and ranking.order == "distinct":
-        other = [f"other {ranking.sides[0]}s", f"{ranking.other:,}"]
-        other.append(wording.share(ranking, ranking.other))
-    for place, column in enumerate(columns):
-        column[2].append(other[place] if place < len(other) else "")
-    room = _room(columns, width)
-    header, subheader, *body, last = _aligned(columns)
+        more = _bar_columns(rows, _room(columns, width))
+    header, subheader, *body = _aligned(columns + more)
+    room = _room(columns + more, width)
     beside = not ranking.grouping and room >= _NARROWEST_EXAMPLE
-    under = not (ranking.grouping or beside or any(stem for stem, _ in lines))
+    under = not (ranking.grouping or beside or any(map(links, ranking)))
     shown = [Text(header + ("for example" if beside else ""), "bold"), Text(subheader, "dim")]
-    for line, row in zip(body, rows, strict=True):
+    for line, row in zip_longest(body, rows):
         shown.append(Text(line))
-        if row.example and beside:
+        if row and row.example and beside:
             shown[-1].append(_example(row.example, ranking.sides[0], room), "dim")
-        elif row.example and under:
+        elif row and row.example and under:
             shown.append(Text(f"  {_example(row.example, ranking.sides[0], width - 2)}", "dim"))
-    print(textwrap.fill(harmless(wording.headline(ranking)), width), end="\n\n")
-    shown.append(Text(last))
     for text in shown:
         text.rstrip()
         text.truncate(width, overflow="ellipsis")
-    out.print(Text("\n").join(text for text in shown if text), soft_wrap=True)
+    print(textwrap.fill(harmless(wording.headline(ranking)), width), end="\n\n")
+    out.print(Text("\n").join(filter(None, shown)), soft_wrap=True)
     if remarks:
         print("", *(textwrap.fill(harmless(remark), width) for remark in remarks), sep="\n")
+
+
+def _first_columns(ranking: Ranking, lines: list[tuple[str, Row]]) -> list[Column]:
+    """Each row's name, documents and share; and last, those of the documents in no row."""
+    names = [stem + wording.name(ranking, row) for stem, row in lines]
+    sizes = [f"{wording.size(row):,}" for _, row in lines]
+    shares = ["" if stem else wording.share(ranking, row.documents) for stem, row in lines]
+    if ranking.other and ranking.order == "distinct":
+        names.append(f"other {ranking.sides[0]}s")
+        sizes.append(f"{ranking.other:,}")
+        shares.append(wording.share(ranking, ranking.other))
+    return [
+        Column(" → ".join(ranking.sides), names),
+        Column("documents", sizes, is_right=True),
+        Column("", shares, is_right=True),
+    ]
+
+
+def _bar_columns(rows: list[Row], room: int) -> list[Column]:
+    most = max(map(wording.size, rows)) or 1
+    bars = Column("", [_bar(wording.size(row) / most) for row in rows])
+    room = max(0, _room([bars], room))
+    companions = Column("often with", [wording.companions(row, room) for row in rows])
+    return [bars, companions] if any(companions.cells) and _width(companions) <= room else [bars]
 
 
 def _aligned(columns: list[Column]) -> list[str]:
     """The two lines of the header, and then each line of cells."""
     padded = []
     for column in columns:
-        header, subheader, cells, is_right = column
+        header, cells, is_right, subheader = column
         width, texts = _width(column), list(map(harmless, [header, subheader, *cells]))
         gaps = [" " * (width - cell_len(text)) for text in texts]
         padded.append([g + t if is_right else t + g for g, t in zip(gaps, texts, strict=True)])
-    return ["  ".join([*cells, ""]) for cells in zip(*padded, strict=True)]
+    return ["  ".join([*cells, ""]) for cells in zip_longest(*padded, fillvalue="")]
 
 
 def _example(statement: Evidence, side: str, room: int) -> str:
@@ -157,7 +172,7 @@ def _group_columns(
             group = (row.by or [])[place]
             share = wording.percent(group.documents, group.of) if group.documents else ""
             cells.append(f"{group.documents:,} {share:>4}{wording.mark(row, group.value) or ' '}")
-        columns.append((f"{name} ", f"of {first.of:,} " if first.of else "", cells, True))
+        columns.append(Column(f"{name} ", cells, True, f"of {first.of:,} " if first.of else ""))
         if _room(columns, room) < 0 and len(columns) > 1:
             if grouping.periods:
                 return _sparkline(grouping.periods, rows, room)
@@ -165,7 +180,7 @@ def _group_columns(
             return columns[:-1], [f"{left_out:,} more do not fit; --csv and --out have them all."]
     if len(grouping.periods) > _MOST_PERIOD_COLUMNS:
         return _sparkline(grouping.periods, rows, room)
-    return [*columns, ("", "", [wording.mark(row, None) for row in rows], False)], []
+    return [*columns, Column("", [wording.mark(row, None) for row in rows])], []
 
 
 def _sparkline(periods: list[str], rows: list[Row], room: int) -> tuple[list[Column], list[str]]:
@@ -188,5 +203,5 @@ def _sparkline(periods: list[str], rows: list[Row], room: int) -> tuple[list[Col
         peaks.append(f"{height} in {peak.value}" if peak.documents else "")
     gap = " " * max(1, step * len(shown) - len(shown[0]) - len(shown[-1]))
     cut = [f"Only the last {len(shown)} periods fit; --csv and --out have them all."]
-    columns = [(shown[0] + gap + shown[-1], "", lines, False), ("peak", "", peaks, True)]
+    columns = [Column(shown[0] + gap + shown[-1], lines), Column("peak", peaks, is_right=True)]
     return columns, cut if len(shown) < len(periods) else []

@@ -77,7 +77,8 @@ def answer_csv(answer: Answer) -> str:
         [*numbers, *(getattr(s, name) for name in fields), *map(s.kept.get, kept)]
         for s in statements
     ]
-    header = [*_NUMBERS, *fields, *kept]
+    header = [*_NUMBERS, *fields]
+    header += [f"kept {name}" if name in header else name for name in kept]
     return _csv(header, lines or [numbers + [None] * len(fields)])
 
 
