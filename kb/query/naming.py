@@ -17,6 +17,8 @@ Name = tuple[str, ...]
 _OFTEN_ALONE = 0.5
 # A second word joins a name if over half of the name's slots hold it, and at least this many.
 _FEWEST_FOR_PHRASE = 3
+# A head was found to be enough, so a word that merely stands beside it needs this share.
+_NEARLY_ALWAYS = 0.75
 
 
 class Slot(NamedTuple):
@@ -100,16 +102,20 @@ def name_slots(
 ) -> list[list[Name]]:
     """For each slot the names of the rows that it speaks for. None repeats what was asked."""
     heads = [head_events(slot) for slot in slots]
-    alone = Counter(head[0] for head in heads if len(head) == 1)
-    within = Counter(chain.from_iterable(heads))
+    heads = [_with_adjective(head, slot) for head, slot in zip(heads, slots, strict=True)]
+    counts, within = Counter(heads), Counter(chain.from_iterable(heads))
 
     @cache
     def names_of_head(head: Name) -> list[Name]:
-        """ "rope break" speaks for "break" where that is enough. "lose" never is."""
-        enough = [e for e in head if not is_vague(e) and alone[e] >= _OFTEN_ALONE * within[e]]
-        if enough:
-            return [(max(enough, key=alone.__getitem__),)]
-        return [] if all(map(is_vague, head)) else [head]
+        """A phrase gives way to its main word, as "rope break" to "break", if that is enough."""
+        telling = [event for event in head if not is_vague(event)]
+        if len(head) == 1 or not telling:
+            return [head] if telling else []
+        word = telling[0] if part_of_speech(head[0]) == "v" else telling[-1]
+        is_often_alone = counts[word,] >= _OFTEN_ALONE * within[word]
+        is_one_of_many = 2 * counts[head] < within[word]
+        adds_little = len(telling) == 1 or counts[head] < _FEWEST_FOR_PHRASE
+        return [(word,)] if is_often_alone or is_one_of_many and adds_little else [head]
 
     @cache
     def is_telling(event: str) -> bool:
@@ -122,7 +128,7 @@ def name_slots(
         return [(event,) for event in events if is_telling(event)]
 
     named = [
-        names_of_head(_with_adjective(head, slot)) if head else names_without_head(slot)
+        names_of_head(head) if head else names_without_head(slot)
         for slot, head in zip(slots, heads, strict=True)
     ]
     holders: dict[Name, list[tuple[Slot, Name]]] = {}
@@ -147,7 +153,7 @@ def _repeats(name: Name, asked: Collection[str]) -> bool:
 
 def _with_adjective(head: Name, slot: Slot) -> Name:
     """A vague noun may tell something with its adjective: "unruly passenger"."""
-    if len(head) > 1 or not is_vague(head[0]) or part_of_speech(head[0]) not in ("n", ""):
+    if len(head) != 1 or not is_vague(head[0]) or part_of_speech(head[0]) not in ("n", ""):
         return head
     before = slot.events[: slot.events.index(head[0])][-1:]
     return (*before, *head) if before and part_of_speech(before[0]) == "a" else head
@@ -160,14 +166,22 @@ def _completed(
     if len(name) > 1 or len(holders) < _FEWEST_FOR_PHRASE or " " in name[0].removeprefix("not "):
         return name
     [word] = name
+
+    def can_join(event: str) -> bool:
+        """The "lose" of "lose balance" can, though it is vague. "employee" cannot."""
+        is_empty_noun = is_vague(event) and part_of_speech(event) in ("n", "r", "")
+        return event == word or not (is_empty_noun or is_everywhere(event))
+
     phrases = Counter[Name]()
     for slot, head in holders:
-        if head:
-            phrases[head] += 1
-            continue
         events = whole_events(slot.events)
-        at = events.index(word)
-        neighbours = [tuple(events[max(at - 1, 0) : at + 1]), tuple(events[at : at + 2])]
-        phrases.update(p for p in neighbours if len(p) == 2 and not any(map(is_everywhere, p)))
+        if len(head) == 2:
+            phrases[head] += 1
+        elif word in events:
+            at = events.index(word)
+            neighbours = [tuple(events[max(at - 1, 0) : at + 1]), tuple(events[at : at + 2])]
+            phrases.update(p for p in neighbours if len(p) == 2 and all(map(can_join, p)))
     phrase, count = phrases.most_common(1)[0] if phrases else (name, 0)
-    return phrase if count >= _FEWEST_FOR_PHRASE and 2 * count > len(holders) else name
+    has_heads = any(head for _, head in holders)
+    is_usual = count >= _NEARLY_ALWAYS * len(holders) if has_heads else 2 * count > len(holders)
+    return phrase if count >= _FEWEST_FOR_PHRASE and is_usual else name
