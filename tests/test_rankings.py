@@ -242,3 +242,8 @@ def test_words_of_one_family_make_one_row(tmp_path):
         causes(base.causes("delay")) == causes(base.top()) == [("leak or leakage", 5), ("fog", 4)]
     )
     assert base.query("leak or leakage", "delay").documents == 5
+
+
+def test_each_item_of_a_list_can_name_a_row(tmp_path):
+    texts = [f"The delay was caused by {first} and fog." for first in ("ice", "rain", "snow")]
+    assert causes(built(tmp_path, texts).causes("delay"))[0] == ("fog", 3)

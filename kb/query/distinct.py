@@ -23,6 +23,8 @@ _COMMON_SHARE, _COMMON_COUNT = 0.02, 10
 _UBIQUITOUS_SHARE = 0.1
 # A name must speak for this share of the slots that hold it. "ladder" mostly just stands by.
 _OFTEN_NAMED = 0.3
+# A phrase displaces one of its words if it has this share of the word's slots, and this many.
+_MUCH, _FEWEST_TO_PREVAIL = 0.4, 3
 _COMPANIONS = 3
 
 
@@ -50,7 +52,10 @@ def thinned(found: list[Match], size: int) -> list[Match]:
 
 def slots_of(found: Sequence[Match], role: int) -> list[Slot]:
     lists = json.loads(f"[{','.join(m.effects if role else m.causes for m in found)}]")
-    return [Slot(events, match.head(role)) for events, match in zip(lists, found, strict=True)]
+    return [
+        Slot(events, match.head(role), match.text)
+        for events, match in zip(lists, found, strict=True)
+    ]
 
 
 def everywhere_test(here: list[Slot], elsewhere: list[Slot]) -> Callable[[str], bool]:
@@ -80,6 +85,16 @@ def _is_part(one: Names, other: Names) -> bool:
     return all(ours <= theirs or theirs <= ours for ours, theirs in sides)
 
 
+def _commonest_phrases(places: dict[Names, list[int]]) -> Counter[Names]:
+    """For a word as the first name, the statements of the commonest phrase that holds it."""
+    most = Counter[Names]()
+    for (name, *other), own in places.items():
+        if len(own) >= _FEWEST_TO_PREVAIL and len(words := words_of(name)) > 1:
+            for word in words:
+                most[(word,), *other] = max(most[(word,), *other], len(own))
+    return most
+
+
 def proposals(
     found: list[Match],
     slots: dict[int, list[Slot]],
@@ -97,7 +112,7 @@ def proposals(
             places.setdefault(names, []).append(place)
     voice = voices(found)
     support = {names: len({voice[place] for place in own}) for names, own in places.items()}
-    search = SlotSearch(found, min(slots))
+    search, phrases = SlotSearch(found, min(slots)), _commonest_phrases(places)
     chosen: dict[str, list[Names]] = {}
     covered: set[int] = set()
     for names in sorted(places, key=lambda names: (-support[names], places[names][0])):
@@ -113,6 +128,9 @@ def proposals(
         if len(names) > 1:
             holders = SlotSearch(holders, EFFECT).holding(list(names[1]))
         if len(places[names]) < _OFTEN_NAMED * len(holders):
+            continue
+        # The word "change" gives way to "climate change" if that is much of it.
+        if phrases[names] >= _MUCH * len(holders):
             continue
         for word in first:
             chosen.setdefault(word, []).append(names)

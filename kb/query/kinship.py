@@ -6,10 +6,12 @@ from os.path import commonprefix
 SHORTEST_STEM = 4
 # What may follow the stem in each of two words.
 _ENDING = r"|e|y|ed|ing|age|ure|a?t?ion|ment|[ae]nce|ness|de|sion|um|a"
+# Those that say one thing, though their spelling does not show it.
 _IRREGULAR = (
     ("die", "death", "kill"),
     ("destroy", "destruction"),
     ("grow", "growth"),
+    ("strike", "hit"),
     ("rain", "rainfall"),
     ("snow", "snowfall"),
 )

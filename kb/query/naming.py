@@ -19,11 +19,18 @@ _OFTEN_ALONE = 0.5
 _FEWEST_FOR_PHRASE = 3
 # A head was found to be enough, so a word that merely stands beside it needs this share.
 _NEARLY_ALWAYS = 0.75
+# A later item of a list, of one or two words: in its middle, or after its "and".
+_IN_MIDDLE, _AT_END = r", (?=[\w -]+(?:,| and) )", r" and "
+_ITEM = re.compile(
+    rf"(?:{_IN_MIDDLE}|{_AT_END})(?:an? |the )?((?:\w+ )?\w+)(?=[,.;]| and | by | of | in |$)"
+)
 
 
 class Slot(NamedTuple):
     events: list[str]
     head: str | None
+    # The whole sentence.
+    text: str = ""
 
 
 @cache
@@ -128,7 +135,7 @@ def name_slots(
         return [(event,) for event in events if is_telling(event)]
 
     named = [
-        names_of_head(head) if head else names_without_head(slot)
+        names_of_head(head) + _further_items(slot, head) if head else names_without_head(slot)
         for slot, head in zip(slots, heads, strict=True)
     ]
     holders: dict[Name, list[tuple[Slot, Name]]] = {}
@@ -149,6 +156,24 @@ def name_slots(
 
 def _repeats(name: Name, asked: Collection[str]) -> bool:
     return all(any(are_kin(word, own) for own in asked) for word in words_of(name))
+
+
+def _further_items(slot: Slot, head: Name) -> list[Name]:
+    """A slot has one head, but "fog, ice and wind" names three causes."""
+    if len(slot.events) <= len(head) or " and " not in (text := slot.text.lower()):
+        return []
+    names: list[Name] = []
+    for item in _ITEM.findall(text):
+        forms = (form for words in (item, item.split()[-1]) for form in (words, words[:-1]))
+        event = next((form for form in forms if form in slot.events), None)
+        if (
+            event
+            and event not in head
+            and not is_vague(event)
+            and part_of_speech(event) in ("n", "")
+        ):
+            names.append((event,))
+    return names
 
 
 def _with_adjective(head: Name, slot: Slot) -> Name:

@@ -17,7 +17,7 @@ from kb.query.results import Evidence
 # are shown. The same are counted for any short list, so that -n 5 gives the first rows of -n 20.
 _SHORT_LIST, _SPARE = 20, 10
 # A second word of a family joins a row's name if it is this share as common as the first.
-_WORTH_NAMING = 0.2
+_WORTH_NAMING = 0.1
 
 
 @dataclass
