@@ -52,7 +52,8 @@ def _problem(example: Example, attempts: list[Attempt]) -> str | None:
         return None
     if not statements:
         return f"is rejected because {reasons[0]}"
-    wanted, found = _SLOT.findall(example.text), list(map(_slots, statements))
+    wanted = [slot.replace("\n", " ") for slot in _SLOT.findall(example.text)]
+    found = list(map(_slots, statements))
     return f"gives the slots {found[0]}" if wanted and wanted not in found else None
 
 

@@ -11,6 +11,7 @@ from kb.extract.cues.candidates import Candidates
 from kb.extract.cues.cue_finder import CueFinder
 from kb.extract.cues.passages import Passages
 from kb.extract.cues.prefilter import Prefilter
+from kb.extract.cues.preset_checks import MOST_SLOT_WORDS
 from kb.extract.cues.sifting import sift
 from kb.extract.events.event_finder import EventFinder
 from kb.extract.events.heads import HeadFinder
@@ -22,14 +23,13 @@ from kb.extract.slots.grammar_slots import GrammarSlots
 from kb.extract.slots.paper_slots import paper_slots
 from kb.extract.slots.ranges import Ranges, Slots
 from kb.extract.slots.verb_slots import VerbSlots
+from kb.extract.statement_rows import evidence, statements_of_cells
 from kb.extract.text.mending import mended
 from kb.extract.text.parse import Parse
 from kb.extract.text.spacy_parser import require_model
-from kb.extract.text.tokens import Tokens, tokenize
+from kb.extract.text.tags import Tag
+from kb.extract.text.tokens import MARGIN, NOWHERE, Tokens, tokenize
 from kb.extract.text.vocabulary import Vocabulary, bundled_forms
-
-# Evidence is the whole sentence, unless that runs this many characters past the slots.
-_CONTEXT = 300
 
 
 class Extractor:
@@ -67,6 +67,23 @@ class Extractor:
 
     def explain(self, texts: pl.Series) -> Iterator[Sentence]:
         return explained(self.analyze(texts), self.cue_finder.rules)
+
+    def paired(self, causes: pl.Series, effects: pl.Series) -> pl.DataFrame:
+        """The same columns for causes and effects that are apart already, a statement to a row."""
+        cells = self._mended(pl.concat([causes, effects]).fill_null(""))
+        cells = cells.str.replace_all(r"\s+", " ").str.strip_chars().str.normalize("NFC")
+        passages = Passages.whole(cells)
+        tokens, parse = self._tokenize(passages)
+        mentions = self._events.find(tokens, ~tokens.edge, tokens.edge, parse)
+        start = tokens.find_other_than(Tag.MARK).next(np.searchsorted(tokens.start, passages.start))
+        end = np.append(np.searchsorted(tokens.start, passages.start[1:]), len(tokens) - MARGIN)
+        slots = Ranges(start, np.minimum(end[: len(start)], start + MOST_SLOT_WORDS))
+        rows = np.flatnonzero(mentions.fill(slots).reshape(2, -1).all(axis=0))
+        both = np.append(rows, rows + len(causes))
+        heads = HeadFinder(tokens, mentions, slots[both]).find(
+            np.zeros(len(both), bool), np.full(len(both), NOWHERE)
+        )
+        return statements_of_cells(rows, cells.gather(both), mentions.lists(slots[both]), heads)
 
     def events_in(self, texts: list[str]) -> pl.DataFrame:
         """Each text's events, as if it were one slot: columns text (its place) and event."""
@@ -129,7 +146,7 @@ class Extractor:
                 ),
             ),
         )
-        statements = _evidence(tokens, cues, cause, effect).with_columns(
+        statements = evidence(tokens, cues, cause, effect).with_columns(
             document=passages.documents_at(tokens.start[cues.start]),
             line=passages.lines_at(tokens.start[cues.start], tokens.line_breaks),
             cue=self._cue_names.gather(cues.rule),
@@ -142,18 +159,3 @@ class Extractor:
             effect_head=heads[len(cues) :],
         )
         return Analysis(passages, tokens, candidates, cues, statements)
-
-
-def _evidence(tokens: Tokens, cues: Candidates, cause: Ranges, effect: Ranges) -> pl.DataFrame:
-    """Each statement's sentence, and where its parts are in it."""
-    parts = {"cause": cause, "cue": Ranges(cues.start, cues.end), "effect": effect}
-    first = np.min([part.start for part in parts.values()], axis=0)
-    last = np.max([part.end for part in parts.values()], axis=0) - 1
-    text_start = np.maximum(tokens.start[tokens.edges.last(first)], tokens.start[first] - _CONTEXT)
-    text_end = np.minimum(tokens.start[tokens.edges.next(last)], tokens.end[last] + _CONTEXT)
-    text = pl.Series(tokens.spans(text_start, text_end), dtype=pl.String).str.strip_chars_end()
-    columns = {"text": text}
-    for name, part in parts.items():
-        columns[f"{name}_start"] = pl.Series(tokens.start[part.start] - text_start, dtype=pl.Int32)
-        columns[f"{name}_end"] = pl.Series(tokens.end[part.end - 1] - text_start, dtype=pl.Int32)
-    return pl.DataFrame(columns)

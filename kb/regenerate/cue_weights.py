@@ -120,7 +120,6 @@ def train(corpora: list[str]) -> None:
     for texts in (texts for path in corpora for texts in corpus_texts(path)):
         parts += [_labelled(texts, labels, vocabulary), *_substituted(texts, vocabulary)]
     print(f"{len(labels)} labelled places are not in these corpora")
-    pl.concat(filter(len, parts)).write_parquet("/tmp/scratch-lead/cue-data.parquet")
     np.savez_compressed(CUE_WEIGHTS, weights=_weights(pl.concat(filter(len, parts)), vocabulary))
 
 

@@ -5,7 +5,7 @@ import sqlite3
 import polars as pl
 
 from kb.extract.cues.preset import Preset, preset_from_json
-from kb.extract.text.vocabulary import bundled_forms
+from kb.extract.events.lemmas import inflections
 from kb.store.bulk import frame, insert, json_array
 from kb.store.opening import About
 
@@ -42,14 +42,9 @@ def add_events(db: sqlite3.Connection, texts: pl.Series, preset: Preset) -> pl.D
 
 def add_word_forms(db: sqlite3.Connection, events: pl.Series, preset: Preset) -> None:
     """Every bundled inflection of these events' words, and the aliases that name them."""
-    forms, words = bundled_forms(), events.str.split(" ").explode().implode()
-    used = forms["form"].is_in(words)
-    found = []
-    for column in ("lemma", "verb"):
-        inflected = forms.filter(used.gather(forms[column]))
-        found.append(inflected.select("form", lemma=forms["form"].gather(inflected[column])))
-    aliases = pl.DataFrame(list(preset.aliases.items()), found[0].schema, orient="row")
-    rows = pl.concat([*found, aliases.filter(pl.col("lemma").is_in(events.implode()))])
+    found = inflections(events.str.split(" ").explode())
+    aliases = pl.DataFrame(list(preset.aliases.items()), found.schema, orient="row")
+    rows = pl.concat([found, aliases.filter(pl.col("lemma").is_in(events.implode()))])
     rows = rows.filter(pl.col("form") != pl.col("lemma")).unique().sort(pl.all())
     insert(db, "word_forms", rows, "ON CONFLICT DO NOTHING")
 

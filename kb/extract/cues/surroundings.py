@@ -68,6 +68,12 @@ class Surroundings:
         """What follows the object: "made the road SLIPPERY", "so the cook BORROWED"."""
         tokens, cue_end, end = self.tokens, self.word_after, self._object_end
         has_object = tokens.find(*NOMINALS).within(cue_end, end)
+        # "Every BACKUP unreadable", whatever its tag.
+        has_object |= (
+            tokens.is_a(cue_end, Tag.DETERMINER)
+            & tokens.vocabulary.may_be_noun[tokens.form[end - 2]]
+            & (end - 2 > cue_end)
+        )
 
         # "So the cook in the kitchen borrowed": a phrase may stand before the verb.
         verb = tokens.find_other_than(*NOUN_PHRASE, Tag.ADVERB, Tag.PREPOSITION).next(end)

@@ -18,7 +18,7 @@ import numpy as np
 
 from kb.arrays import Positions, following, marking, previous
 from kb.extract.text.grammar import Word
-from kb.extract.text.tags import NOUN_PHRASE, Tag
+from kb.extract.text.tags import NOUN_PHRASE, VERBS, Tag
 from kb.extract.text.tokens import NOWHERE, Tokens
 from kb.extract.text.vocabulary import SENSE_PREFIX, Vocabulary
 from kb.spelling import fold
@@ -71,7 +71,7 @@ class VerbUses:
         past = inflected & ~usually_noun & (tokens.vocabulary.tag[tokens.form[at]] != Tag.GERUND)
         second_infinitive = tokens.is_a(at - 1, Tag.COORDINATOR) & ~inflected
         second_infinitive &= ~tokens.is_a(at + 1, Tag.NOUN)
-        return ~described & (~tokens.is_a(at, Tag.NOUN, Tag.ADJECTIVE) | past | second_infinitive)
+        return ~described & (tokens.is_a(at, *VERBS) | past | second_infinitive)
 
     def has_object(self, at: np.ndarray) -> np.ndarray:
         """Not "dropped 3 metres", nor "when it broke the worker fell"."""

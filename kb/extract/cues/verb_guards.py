@@ -1,5 +1,7 @@
 """The guards `cause_verb` and `effect_verb`: the verb of the clause on either side of a cue."""
 
+from functools import cached_property
+
 import numpy as np
 
 from kb.arrays import Positions, following, previous
@@ -53,7 +55,6 @@ class _Search:
     def __init__(self, tokens: Tokens) -> None:
         self._tokens, self._uses = tokens, VerbUses(tokens)
         self._members: dict[VerbClass, Positions] = {}
-        self._barriers: Positions | None = None
 
     def verb_of(
         self, cues: Candidates, verbs: VerbClass, is_cause: bool
@@ -80,15 +81,25 @@ class _Search:
 
         before = members.last(cues.start - 1)
         reached_before = self._is_clear(before + 1, cues.start)
+        # In "it tipped and the worker fell", it is "and" that links them.
+        reached_before &= ~(
+            traits.is_event & ~traits.gerund & self._and_subjects.within(before, cues.start)
+        )
+        # "He was sweeping glass that had shattered when he slipped".
+        relative = tokens.find_other_than(Word.AUXILIARY, Tag.ADVERB).last(before - 1)
+        reached_before &= ~(traits.takes_clause & tokens.is_a(relative, Tag.RELATIVE))
         on_right = (traits.cause_on_right == is_cause) | fronted
         return np.where(on_right, after, before), np.where(on_right, reached_after, reached_before)
 
     def _is_clear(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        if self._barriers is None:
-            self._barriers = Positions(self._barrier_words())
         return (end - start <= VERB_REACH) & ~self._barriers.within(start, end)
 
-    def _barrier_words(self) -> np.ndarray:
+    @cached_property
+    def _and_subjects(self) -> Positions:
+        return Positions(self._tokens.are(Tag.COORDINATOR) & following(self._tokens.in_noun_phrase))
+
+    @cached_property
+    def _barriers(self) -> Positions:
         tokens = self._tokens
         # "Was struck as he walked by and died" has no new clause that matters.
         conjunction = tokens.are(Tag.SUBORDINATOR) & ~tokens.are(Word.MEANWHILE)
@@ -97,7 +108,7 @@ class _Search:
         states = copula & following(tokens.are(Tag.PREPOSITION, Tag.DETERMINER, Tag.NUMBER))
         states &= ~previous(tokens.are(Tag.RELATIVE))
         marks = tokens.edge | tokens.are(Word.COLON, Word.CONTRAST)
-        return self._uses.main_verbs | conjunction | states | marks
+        return Positions(self._uses.main_verbs | conjunction | states | marks)
 
 
 def is_fronted(tokens: Tokens, cues: Candidates) -> np.ndarray:

@@ -11,6 +11,8 @@ from kb.spelling import fold
 
 # Shorter pieces turn up in any word by chance.
 _SHORTEST_BEGINNING, _SHORTEST_ENDING = 2, 4
+# A longer word in capitals is stressed, and no acronym.
+_LONGEST_ACRONYM = 4
 
 
 def lemmas_in_context(tokens: Tokens, at: np.ndarray) -> np.ndarray:
@@ -27,8 +29,14 @@ def lemmas_in_context(tokens: Tokens, at: np.ndarray) -> np.ndarray:
     # "Was tired" is no form of "tire".
     is_verb &= usual_tag != Tag.ADJECTIVE
     is_verb |= tokens.is_a(at, Tag.GERUND) & used_as_verb
-    readings = [vocabulary.noun_event[form], vocabulary.verb_event[form]]
-    return np.select([is_noun, is_verb], readings, vocabulary.event[form])
+    # "Died of AIDS" names no aid. In a text of capitals, nothing tells.
+    among_capitals = tokens.shouted[at - 1] | tokens.shouted[at + 1]
+    is_short = tokens.end[at] - tokens.start[at] <= _LONGEST_ACRONYM
+    is_acronym = tokens.shouted[at] & is_short & ~among_capitals & tokens.is_a(at, Tag.NOUN)
+    # "THE 3 BOLTS, " has no capital beside it either.
+    is_acronym &= ~tokens.shouted[at - 2] & ~tokens.shouted[at + 2]
+    readings = [form, vocabulary.noun_event[form], vocabulary.verb_event[form]]
+    return np.select([is_acronym, is_noun, is_verb], readings, vocabulary.event[form])
 
 
 def jargon_lemmas(written: list[str], vocabulary: Vocabulary) -> pl.Series:

@@ -14,8 +14,8 @@ _LONGEST_NEGATION = 12
 def under_negation(tokens: Tokens, silent: np.ndarray) -> np.ndarray:
     """A negator governs the next predicate or noun, with its object: "did not wear a helmet"."""
     negator = np.flatnonzero(tokens.negates & ~silent)
-    # "Not have been able to START".
-    catenative = tokens.are(Word.CATENATIVE) & following(tokens.are(Word.TO))
+    # "Not have been able to START", "not want to STAY".
+    catenative = tokens.are(Word.CATENATIVE, Word.ASPECT) & following(tokens.are(Word.TO))
     passed = tokens.are(Word.AUXILIARY, Word.TO, Tag.ADVERB) | catenative
     head = Positions(~passed | silent).next(negator + 1)
 

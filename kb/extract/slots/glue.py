@@ -8,7 +8,15 @@ from kb.extract.text.grammar import Word
 from kb.extract.text.tags import NOMINALS, VERBS, Tag
 from kb.extract.text.tokens import Tokens
 
-_GLUE = (Word.AUXILIARY, Word.NEGATOR, Word.FILLER, Word.HEDGE, Word.COMMA, Word.RELATIVE)
+_GLUE = (
+    Word.AUXILIARY,
+    Word.NEGATOR,
+    Word.FILLER,
+    Word.HEDGE,
+    Word.COMMA,
+    Word.RELATIVE,
+    Word.HELPING,
+)
 
 
 class Glue:

@@ -58,7 +58,7 @@ class GrammarSlots:
         undone = Positions(denials).within(left.start, left.end) & (polarity == ASSERTED)
         cues.reject(undone, "what stands before it did not happen")
         # "It does not cause sleepiness, so I can drive", "prevents skids by melting ice".
-        concludes = before.continues & cues.traits.connective & ~fronted
+        concludes = before.continues & cues.traits.connective & ~cues.traits.attached & ~fronted
         cues.reject(
             concludes & (polarity != ASSERTED)[before.earlier],
             "what stands before it did not happen",
@@ -99,7 +99,9 @@ class GrammarSlots:
         start = np.where(traits.has_left, slot.start, cues.end)
         slot = slot.replaced(traits.first_slot_inside, Ranges(start, cues.divider_start))
         # "Because A, B".
-        reason = Ranges(cues.end, np.minimum(fronting.main_clause, self._next_glue(cues.end)))
+        reason = Ranges(
+            cues.divider_end, np.minimum(fronting.main_clause, self._next_glue(cues.end))
+        )
         slot = slot.replaced(fronting.is_fronted, reason)
 
         filled_otherwise = (
@@ -129,25 +131,19 @@ class GrammarSlots:
         """Where the next cue's glue begins, or the sentence ends: no slot runs past that."""
         cues, sentence_end = self._cues, self._tokens.sentence_end(self._cues.start)
         next_cue = np.searchsorted(cues.start, start)
-        # "Because it caused nausea": a cue with no slot of its own on its left is read through.
-        near = np.minimum(next_cue, len(cues) - 1)
-        has_no_subject = (cues.traits.verb & ~cues.traits.cause_on_right & ~cues.traits.prevents)[
-            near
-        ]
-        has_no_subject &= ~self._tokens.find(Word.NEGATOR).within(start, cues.start[near])
-        has_no_subject &= ~self._tokens.find_other_than(
-            Tag.PRONOUN, Word.AUXILIARY, Tag.ADVERB
-        ).within(start, cues.start[near])
-        next_cue = np.where(
-            cues.traits.takes_clause
-            & cues.traits.cause_on_right
-            & has_no_subject
-            & (next_cue == near),
-            next_cue + 1,
-            next_cue,
-        )
+        next_cue = np.where(self._is_read_through(start, next_cue), next_cue + 1, next_cue)
         in_sentence = np.append(cues.start, len(self._tokens))[next_cue] < sentence_end
         return np.where(in_sentence, self._glue.start.take(next_cue, mode="clip"), sentence_end)
+
+    def _is_read_through(self, start: np.ndarray, next_cue: np.ndarray) -> np.ndarray:
+        """In "because it caused nausea" and "for causing a crash", the reason includes the cue."""
+        tokens, cues, traits = self._tokens, self._cues, self._cues.traits
+        exists, next_cue = next_cue < len(cues), np.minimum(next_cue, len(cues) - 1)
+        brings_about = (traits.verb & ~traits.cause_on_right & ~traits.prevents)[next_cue]
+        words = tokens.find_other_than(Tag.PRONOUN, Word.AUXILIARY, Tag.ADVERB)
+        no_subject = ~words.within(start, cues.start[next_cue])
+        negated = tokens.find(Word.NEGATOR).within(start, cues.start[next_cue])
+        return self._fronting.explains & exists & brings_about & no_subject & ~negated
 
     def _silent(self) -> np.ndarray:
         """The tokens that are no events."""

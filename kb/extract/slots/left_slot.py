@@ -133,18 +133,20 @@ class LeftSlot:
         # "Listed cancer as the cause of".
         listed = traits.noun & tokens.is_a(last, Word.AS)
         # "Found a leak that caused".
-        relative = glue.relative & ~traits.connective
+        relative = glue.relative & ~traits.connective & tokens.is_a(last, *NOMINALS)
         narrow = reduced | traits.attached | listed | relative
         narrow &= ~(glue.comma | glue.coordinator | glue.opens_sentence)
         # But "rust is a fault that causes" is said of rust.
         verb, last_of_phrase = clauses.verbs.last(last), np.where(listed, last - 1, last)
-        narrow &= ~tokens.is_a(verb, Word.COPULA) & (verb < last_of_phrase)
+        # Nor is "lost power from the storm" about gaining it.
+        narrow &= ~tokens.is_a(verb, Word.COPULA, Word.LOSING) & (verb < last_of_phrase)
         return np.where(narrow, np.maximum(start, verb + 1), start)
 
     def _meet_earlier_cues(self, slot: Ranges) -> Ranges:
         """A slot starts after the cue before it, unless it shares in that cue's statement."""
         cues, traits, glue, fronting = self._cues, self._traits, self._glue, self._fronting
         earlier = np.searchsorted(cues.start, slot.end) - 1
+        earlier = np.where(fronting.repeats, np.arange(len(cues)) - 1, earlier)
         has_earlier = earlier >= 0
         # After "because A, " it starts with B; after "caused by", with the next word.
         passed = np.where(fronting.is_fronted, fronting.main_clause, cues.divider_end)[earlier]

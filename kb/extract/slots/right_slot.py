@@ -40,15 +40,19 @@ def phrase_ends(tokens: Tokens, clauses: Clauses, start: np.ndarray) -> np.ndarr
     circumstance = tokens.are(Word.CIRCUMSTANCE) & following(when_or_where)
 
     ends = clauses.any_start | verb | next_predicate | list_ends | circumstance
-    ends |= tokens.are(Tag.RELATIVE, Word.OPENING_BRACKET, Word.CLOSING_BRACKET)
+    # The bracket of "1) fog 2) ice" only numbers an item.
+    closing = tokens.are(Word.CLOSING_BRACKET) & ~(
+        previous(tokens.are(Tag.NUMBER)) & following(item)
+    )
+    ends |= tokens.are(Tag.RELATIVE, Word.OPENING_BRACKET) | closing
     stops = Positions(ends)
     # "Caused by: fog".
     end = stops.next(tokens.find_other_than(Word.COLON, Word.BULLET, Word.COMMA).next(start) + 1)
     # "Caused a query, used by billing, to fail".
-    closing = tokens.find(Word.COMMA).next(end + 1)
-    resumes = tokens.is_a(end, Word.COMMA) & tokens.is_a(closing + 1, Word.TO)
-    resumes &= closing < tokens.sentence_end(start)
-    end = np.where(resumes, stops.next(closing + 1), end)
+    aside_end = tokens.find(Word.COMMA).next(end + 1)
+    resumes = tokens.is_a(end, Word.COMMA) & tokens.is_a(aside_end + 1, Word.TO)
+    resumes &= aside_end < tokens.sentence_end(start)
+    end = np.where(resumes, stops.next(aside_end + 1), end)
     return _without_and(tokens, np.minimum(end, tokens.sentence_end(start)))
 
 

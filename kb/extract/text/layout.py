@@ -7,7 +7,7 @@ import numpy as np
 from kb.arrays import Positions, following, marking, previous
 from kb.extract.text.grammar import Word
 from kb.extract.text.vocabulary import UNKNOWN_NUMBER, Vocabulary
-from kb.extract.text.words import Words, is_capital, is_letter
+from kb.extract.text.words import Words, is_capital, is_letter, stands_at
 
 # "[2011]" and "12,13" are references. A longer number is something else.
 _LONGEST_REFERENCE = 5
@@ -57,13 +57,22 @@ def read_layout(words: Words, form: np.ndarray, vocabulary: Vocabulary) -> Layou
     closer = (are(")") | are('"') | are("'")) & attached
     quoted_stop = stop & following(closer & following(lower_case & same_line))
 
+    # "A 6-in. curb".
+    units = np.flatnonzero(number & following(stop) & following(following(lower_case)))
+    ends_in_unit = [
+        stands_at(words.folded, words.end[units] - len(unit), unit) for unit in ("-in", "-ft")
+    ]
+    measure = marking(size, units[np.any(ends_in_unit, axis=0)])
+
     apostrophes = np.flatnonzero(are("'"))
     opening = marking(size, apostrophes[~attached[apostrophes]])
     closes = Positions(opening).within(apostrophes - _LONGEST_QUOTATION, apostrophes)
     after_s = attached[apostrophes] & (words.folded[words.start[apostrophes] - 1] == ord("s"))
     form[apostrophes[after_s & ~closes]] = vocabulary.form_of("'s")
 
-    return Layout(references, previous(item) | quoted_stop, _list_bullets(words, form, vocabulary))
+    return Layout(
+        references, previous(item | measure) | quoted_stop, _list_bullets(words, form, vocabulary)
+    )
 
 
 def _list_bullets(words: Words, form: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:

@@ -39,6 +39,8 @@ class Tokens:
     tag: np.ndarray
     # The first letter alone is a capital.
     titled: np.ndarray
+    # Its first two letters are capitals.
+    shouted: np.ndarray
     # The offsets of the text's line breaks.
     line_breaks: np.ndarray
     # The first token of each passage. No statement reaches from one passage into another.
@@ -143,16 +145,32 @@ def tokenize(
     start = np.append(np.repeat(words.start, sizes), np.full(MARGIN, len(text)))
     end, forms, titled = start.copy(), np.full(len(start), EDGE), np.zeros(len(start), bool)
     end[places], forms[places], titled[places] = words.end[kept], form[kept], words.titled[kept]
+    shouted = np.zeros(len(start), bool)
+    shouted[places] = words.shouted[kept]
     tags = tagger.tag(vocabulary, forms)
     passages = Positions(marking(len(start), np.searchsorted(start, passage_offsets)))
-    tokens = Tokens(text, vocabulary, start, end, forms, tags, titled, words.line_breaks, passages)
+    tokens = Tokens(
+        text, vocabulary, start, end, forms, tags, titled, shouted, words.line_breaks, passages
+    )
     if not paper_rules:
         _mend_tags(tokens)
     return tokens
 
 
 def _mend_tags(tokens: Tokens) -> None:
-    """Two things that the tagger, which sees only a few words, cannot know."""
+    """What the tagger, which sees only a few words, gets wrong and a wider look can tell."""
+    # "Made the road SLIPPERY": WordNet has the word, but as neither noun nor verb.
+    vocabulary, at = tokens.vocabulary, np.flatnonzero(tokens.are(Tag.NOUN))
+    form = tokens.form[at]
+    verb = vocabulary.may_be_verb[form] | vocabulary.is_inflected_verb[form]
+    noun = (
+        vocabulary.may_be_noun[vocabulary.lemma[form]]
+        | vocabulary.may_be_noun[form]
+        | tokens.titled[at]
+    )
+    at = at[vocabulary.in_wordnet[form] & ~noun & ~verb]
+    tokens.retag(at, np.full(len(at), Tag.ADJECTIVE))
+
     # "The disk FILLED on Monday": a clause has no other verb, so this is no participle.
     at = np.flatnonzero(tokens.are(Tag.PARTICIPLE) & previous(tokens.are(Tag.NOUN, Tag.PRONOUN)))
     bounds = Positions(tokens.edge | tokens.are(Tag.SUBORDINATOR, Tag.RELATIVE, Word.BECAUSE))

@@ -106,6 +106,7 @@ class Vocabulary:
         self._sense = forms["sense"]
         self.sense_number = self._sense.to_physical().to_numpy()
         self.may_be_noun = (self._sense != "").to_numpy()
+        self.is_person = self.of_senses(["noun.person"])
         self.is_condition = self.of_senses(["noun.phenomenon", "noun.state"])
         self.is_inflected_verb = self.verb != np.arange(len(forms))
         self.may_be_verb = marking(len(forms), self.verb[self.is_inflected_verb])

@@ -46,12 +46,18 @@ class Words:
     key: np.ndarray
 
     @cached_property
+    def capital(self) -> np.ndarray:
+        return is_capital(self.codes.take(self.start))
+
+    @cached_property
+    def shouted(self) -> np.ndarray:
+        """The second letter is a capital too."""
+        return self.capital & is_capital(self.codes.take(self.start + 1))
+
+    @cached_property
     def titled(self) -> np.ndarray:
         """The first letter alone is a capital."""
-        titled = is_capital(self.codes.take(self.start))
-        capitals = np.flatnonzero(titled)
-        titled[capitals] = ~is_capital(self.codes[self.start[capitals] + 1])
-        return titled
+        return self.capital & ~self.shouted
 
     @cached_property
     def line_breaks(self) -> np.ndarray:
@@ -109,7 +115,7 @@ def _inner_marks(folded: np.ndarray, in_word: np.ndarray) -> tuple[np.ndarray, n
     return at[joins], at[apostrophe & ~joins]
 
 
-def _stands_at(folded: np.ndarray, at: np.ndarray, word: str) -> np.ndarray:
+def stands_at(folded: np.ndarray, at: np.ndarray, word: str) -> np.ndarray:
     stands = ~is_letter(folded.take(at + len(word), mode="clip"))
     for offset, letter in enumerate(word.encode()):
         stands &= folded.take(at + offset, mode="clip") == letter
@@ -125,7 +131,7 @@ def split_words(text: str, parted: Sequence[str] = ()) -> Words:
     in_word = is_letter(folded) | is_digit(folded)
     joining, opening = _inner_marks(folded, in_word)
     for word in parted:
-        joining = joining[~_stands_at(folded, joining + 1, word)]
+        joining = joining[~stands_at(folded, joining + 1, word)]
     in_word[joining] = in_word[opening] = True
     continues = np.zeros(len(in_word), bool)
     continues[1:] = in_word[1:] & in_word[:-1]
