@@ -15,7 +15,7 @@ Names = tuple[Name, ...]
 # Two people may write the same short sentence. One of this many characters has been copied.
 LONG_SENTENCE = 60
 # Names are proposed from at most this many statements, and then counted in all.
-SAMPLE = 8000
+SAMPLE = 6000
 # A word is everywhere if it is under this many times as common here as in the file's other slots,
 _BARELY_COMMONER = 1.2
 # and if it stands in this share of those slots, and in this many. Rarer words prove nothing.
@@ -26,6 +26,8 @@ _OFTEN_NAMED = 0.3
 # A phrase displaces one of its words if it has this share of the word's slots, and this many.
 _MUCH, _FEWEST_TO_PREVAIL = 0.4, 3
 _COMPANIONS = 3
+# So many of a row's statements are enough to choose its companions, and its examples.
+_FOR_COMPANIONS, _FOR_EXAMPLES = 400, 150
 
 
 def voices(found: Sequence[Match]) -> list[int]:
@@ -142,12 +144,12 @@ def companions(
     found: list[Match], role: int, own: Collection[str], is_everywhere: Callable[[str], bool]
 ) -> list[Companion]:
     """The telling events that most often share a slot with a row's own words."""
-    slots = slots_of(thinned(found, SAMPLE // 10), role)
+    slots = slots_of(thinned(found, _FOR_COMPANIONS), role)
     counts = Counter(chain.from_iterable(whole_events(slot.events) for slot in slots))
     search = SlotSearch(found, role)
     others: list[Companion] = []
     for event, count in counts.most_common():
-        if count < 2 or len(others) == 2 * _COMPANIONS:
+        if count < 2 or len(others) > _COMPANIONS:
             break
         if not (is_vague(event) or is_everywhere(event) or words_of([event]).issubset(own)):
             others.append(Companion(event, len(documents_of(search.holding([event])))))
@@ -163,6 +165,6 @@ def best_examples(found: list[Match], roles: Collection[int], own: Collection[st
         return not is_headed, max(0, len(match.text) - LONG_SENTENCE) // 20
 
     different: dict[str, int] = {}
-    for match in sorted(thinned(found, SAMPLE // 50), key=unfitness):
+    for match in sorted(thinned(found, _FOR_EXAMPLES), key=unfitness):
         different.setdefault(match.text, match.id)
     return list(different.values())
