@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING, Self
 
 from kb.errors import KbError
 from kb.extract.polarity import POLARITIES
-from kb.query import events, evidence, matching, questions
+from kb.query import events, evidence, matching, pair_question
 from kb.query.kept_columns import kept_columns
 from kb.query.matching import Sides
 from kb.query.phrases import Asked, Typed
 from kb.query.reader import Reader
-from kb.query.results import Answer, Event, Evidence, Info, Ranking, Score, ScoredPair, SourceInfo
+from kb.query.results import Answer, Event, Evidence, Info, Score, ScoredPair, SourceInfo
 from kb.query.scope import Scope, Where, scope_of
 from kb.spelling import event_text
 from kb.store.opening import About, connect
 
 if TYPE_CHECKING:
+    from kb.query.rows import Ranking
     from kb.scoring.engine import Engine
     from kb.vectors.estimates import UnitVectors
 
@@ -85,7 +86,7 @@ class KnowledgeBase:
         their kept columns, and `implied=False` leaves out mishaps that are only told in sequence.
         """
         scope, (one, other) = self.scope(where, implied), self._asked(cause, effect)
-        answer = questions.answer(self.reader, one, other, scope, _whole(limit, "limit"))
+        answer = pair_question.answer(self.reader, one, other, scope, _whole(limit, "limit"))
         is_unseen = not answer.count and scope.is_whole_file
         if with_estimate and is_unseen and one.stored and other.stored and self.has_vectors:
             from kb.vectors.estimates import estimate
@@ -125,7 +126,7 @@ class KnowledgeBase:
         by: str | None = None,
         depth: int = 1,
         implied: bool = True,
-    ) -> Ranking:
+    ) -> "Ranking":
         """What leads to the event. `sort` is "distinct", "strength", "cs" or "count".
 
         `by` splits each row by a kept column, and `depth` follows the causes of causes.
@@ -143,7 +144,7 @@ class KnowledgeBase:
         by: str | None = None,
         depth: int = 1,
         implied: bool = True,
-    ) -> Ranking:
+    ) -> "Ranking":
         """What the event leads to. The options are those of `causes`."""
         sides = *self._asked(event), None
         return self._ranking(sides, self.scope(where, implied), sort, limit, by, depth)
@@ -156,11 +157,11 @@ class KnowledgeBase:
         *,
         by: str | None = None,
         implied: bool = True,
-    ) -> Ranking:
+    ) -> "Ranking":
         """The file's main pairs of a cause and an effect. The options are those of `causes`."""
         return self._ranking((None, None), self.scope(where, implied), sort, limit, by, 1)
 
-    def page(self, ranking: Ranking) -> str:
+    def page(self, ranking: "Ranking") -> str:
         """A ranking of this file as HTML that needs nothing else: chart, table and quotes."""
         from kb.query.ranker import QUOTES
         from kb.showing.report import page
@@ -171,7 +172,9 @@ class KnowledgeBase:
                 ranking.quotes[pair] = self.evidence(*pair, QUOTES, where=where, implied=implied)
         return page(ranking, self.path.name, self.about.credit)
 
-    def save(self, ranking: Ranking, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+    def save(
+        self, ranking: "Ranking", path: str | os.PathLike[str], overwrite: bool = False
+    ) -> None:
         """Write a ranking as a page (.html), as its chart (.svg) or as a table (.csv)."""
         from kb.showing.report import save
 
@@ -246,8 +249,10 @@ class KnowledgeBase:
 
     def _ranking(
         self, sides: Sides, scope: Scope, sort: str, limit: int, by: str | None, depth: int
-    ) -> Ranking:
-        return questions.ranking(self.reader, sides, scope, sort, _whole(limit, "limit"), by, depth)
+    ) -> "Ranking":
+        from kb.query.ranking_question import ranking
+
+        return ranking(self.reader, sides, scope, sort, _whole(limit, "limit"), by, depth)
 
 
 def _whole(number: int, name: str) -> int:

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import kb
 from kb.query import chance, distinct
 from kb.query.naming import Slot, name_slots
-from kb.query.results import Group, links
+from kb.query.rows import Group, links
 
 
 def built(folder, rows, **options):

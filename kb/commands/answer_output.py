@@ -3,10 +3,9 @@
 from rich.padding import Padding
 from rich.text import Text
 
-from kb.commands.terminal import cell, console, harmless, highlighted, print_table
+from kb.commands.terminal import cell, console, harmless, highlighted, print_labelled
 from kb.phrasing import counted
 from kb.query.results import Answer, Estimate, Evidence, Pair
-from kb.showing import wording
 
 
 def _seen(pair: Pair, min_count: int) -> str:
@@ -33,7 +32,7 @@ def print_answer(answer: Answer) -> None:
         for place, pair in enumerate(pairs):
             seen = _seen(pair, answer.min_count) + (f", CS {cell(pair.cs)}" if pair.cs else "")
             rows.append(("" if place else label, f"{pair.cause} → {pair.effect}: {seen}"))
-    print_table([], rows)
+    print_labelled(rows)
     against = answer.counter_evidence
     for heading, count, statements in (
         ("Evidence", answer.count, answer.evidence),
@@ -69,11 +68,9 @@ def _print_estimate(estimate: Estimate) -> None:
         rows.append(("" if place else "Nearest seen", seen))
     if estimate.stale:
         rows.append(("Stale", "the counts have changed since; run `kb vectors train` again"))
-    print_table([], rows)
+    print_labelled(rows)
 
 
 def _statement(statement: Evidence) -> Text:
-    origin = ", ".join(
-        [wording.place(statement), *(f"{k}: {v}" for k, v in statement.kept.items())]
-    )
+    origin = ", ".join([statement.place(), *(f"{k}: {v}" for k, v in statement.kept.items())])
     return highlighted(statement.pieces()) + Text(f"\n  {harmless(origin)}", "dim")

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -12,7 +12,9 @@ from kb.commands.terminal import harmless, note, print_json, print_table
 from kb.errors import KbError
 from kb.knowledge_base import KnowledgeBase
 from kb.phrasing import counted, listed
-from kb.query.results import Ranking
+
+if TYPE_CHECKING:
+    from kb.query.rows import Ranking
 
 _PHRASE = "A word or phrase, in any case or inflection."
 Phrase = Annotated[str, typer.Argument(help=f'{_PHRASE} "A or B" means either.')]
@@ -97,7 +99,12 @@ def _print_csv(text: str) -> None:
 
 
 def _show(
-    base: KnowledgeBase, ranking: Ranking, json: bool, csv: bool, out: Path | None, overwrite: bool
+    base: KnowledgeBase,
+    ranking: "Ranking",
+    json: bool,
+    csv: bool,
+    out: Path | None,
+    overwrite: bool,
 ) -> None:
     from kb.commands.ranking_output import print_ranking
     from kb.showing.plain_data import as_json, ranking_csv
@@ -122,7 +129,7 @@ def _show(
         note(remark)
 
 
-def _ranking_command(method: Callable[..., Ranking], summary: str) -> Callable[..., None]:
+def _ranking_command(method: Callable[..., "Ranking"], summary: str) -> Callable[..., None]:
     def command(
         event: Phrases,
         limit: Limit = 20,

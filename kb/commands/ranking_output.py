@@ -11,7 +11,8 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from kb.commands.terminal import console, harmless, print_table
-from kb.query.results import Evidence, Grouping, Ranking, Row, links
+from kb.query.results import Evidence
+from kb.query.rows import Grouping, Ranking, Row, links
 from kb.showing import wording
 
 _BAR, _EIGHTHS, _HEIGHTS = 10, " ▏▎▍▌▋▊▉", "▁▂▃▄▅▆▇█"
@@ -143,7 +144,7 @@ def _aligned(columns: list[Column]) -> list[str]:
 
 def _example(statement: Evidence, side: str, room: int) -> str:
     """As much as fits around the slot that the row names, and where it stands."""
-    place = f" ({wording.place(statement)})"
+    place = f" ({statement.place()})"
     if len(place) > room // 3:
         place = f" ({statement.document}{', implied' if statement.implied else ''})"
     text, room = statement.text, max(room - cell_len(place) - 2, 20)

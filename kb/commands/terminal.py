@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 # Control codes and the marks that reorder text, each shown as one character so that offsets hold.
@@ -54,8 +53,16 @@ def cell(value: object) -> str:
     return f"{value:,}" if type(value) is int else harmless(str(value))
 
 
+def print_labelled(rows: list[tuple[str, str]]) -> None:
+    """Print each text after its label, the texts in line with each other."""
+    width = max(len(label) for label, _ in rows)
+    print(*(harmless(f"{label:{width}}  {text}") for label, text in rows), sep="\n")
+
+
 def print_table(headers: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
     """Print rows, with numbers rounded and aligned right. No headers means no header line."""
+    from rich.table import Table  # it takes longer to load than a query takes
+
     names, body = list(headers), [list(row) for row in rows]
     table = Table(box=None, pad_edge=False, show_header=bool(names), header_style="bold")
     for place in range(len(names or body[0])):

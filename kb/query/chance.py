@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import erfc, exp, lgamma, sqrt
 
-from kb.query.results import Difference, Group
+from kb.query.rows import Difference, Group
 
 # The chance that a ranking with no real difference gets any mark at all.
 FALSE_ALARMS = 0.05

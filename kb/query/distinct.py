@@ -8,7 +8,7 @@ from itertools import chain, product
 from kb.query.kinship import are_kin
 from kb.query.matching import EFFECT, Match, SlotSearch
 from kb.query.naming import Name, Slot, is_vague, name_slots, whole_events, words_of
-from kb.query.results import Companion
+from kb.query.rows import Companion
 
 # A row's name on each side that is ranked.
 Names = tuple[Name, ...]

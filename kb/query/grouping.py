@@ -7,7 +7,7 @@ from kb.errors import KbError
 from kb.query import chance, dates
 from kb.query.kept_columns import Column, Columns, Kept, folded
 from kb.query.matching import Match
-from kb.query.results import Difference, Group, Grouping
+from kb.query.rows import Difference, Group, Grouping
 from kb.query.scope import Scope
 
 # Unless told, dates go by the finest unit that gives at most this many periods.

@@ -19,6 +19,8 @@ _OFTEN_ALONE = 0.5
 _FEWEST_FOR_PHRASE = 3
 # A head was found to be enough, so a word that merely stands beside it needs this share.
 _NEARLY_ALWAYS = 0.75
+# So many of a name's slots show such a share well enough.
+_ENOUGH = 200
 # A later item of a list, of one or two words: in its middle, or after its "and".
 _IN_MIDDLE, _AT_END = r", (?=[\w -]+(?:,| and) )", r" and "
 _ITEM = re.compile(
@@ -142,7 +144,10 @@ def name_slots(
     for slot, head, names in zip(slots, heads, named, strict=True):
         for name in names:
             holders.setdefault(name, []).append((slot, head))
-    full = {name: _completed(name, own, is_everywhere) for name, own in holders.items()}
+    full = {
+        name: _completed(name, own[:: 1 + len(own) // _ENOUGH], is_everywhere)
+        for name, own in holders.items()
+    }
     repeats = {name for name in full.values() if _repeats(name, asked)}
     return [
         [

@@ -9,7 +9,6 @@ from functools import cached_property
 from kb.errors import KbError
 from kb.query import events
 from kb.query.events import UnknownEvent
-from kb.query.naming import text_of
 from kb.query.results import Event
 from kb.resources import bundled_lines
 from kb.spelling import event_text
@@ -102,6 +101,8 @@ class PhraseReader:
         texts, _ = rewritten(self._aliases, own)
         if texts == own:
             return phrase
+        from kb.query.naming import text_of
+
         found = list(filter(None, (events.exact(self._db, text) for text in texts)))
         return Phrase(text_of(tuple(texts)), found) if len(found) == len(texts) else None
 

@@ -10,8 +10,8 @@ from kb.query.matching import CAUSE, EFFECT, ROLES, Match, Sides
 from kb.query.naming import Slot
 from kb.query.phrases import Asked
 from kb.query.reader import Reader
-from kb.query.results import CauseRow, EffectRow, Ranking, Row
 from kb.query.row_counter import Found, RowCounter, own_words
+from kb.query.rows import CauseRow, EffectRow, Ranking, Row
 from kb.query.scope import Scope
 
 if TYPE_CHECKING:

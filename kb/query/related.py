@@ -9,7 +9,8 @@ from kb.query.matching import ROLES
 from kb.query.naming import is_vague, words_of
 from kb.query.phrases import Asked
 from kb.query.reader import Reader
-from kb.query.results import Event, Row
+from kb.query.results import Event
+from kb.query.rows import Row
 
 MOST = 5
 _LONGEST_ENDING = 5

@@ -3,7 +3,7 @@
 import textwrap
 from html import escape
 
-from kb.query.results import Group, Ranking, Row
+from kb.query.rows import Group, Ranking, Row
 from kb.showing import wording
 
 _INK, _QUIET, _BAR, _LINK, _OTHER, _MARK = (

@@ -7,7 +7,8 @@ import re
 from typing import Any
 
 from kb.phrasing import FORMULA, PLAIN_NUMBER
-from kb.query.results import Answer, Pair, Ranking, Row, links
+from kb.query.results import Answer, Pair
+from kb.query.rows import Ranking, Row, links
 from kb.showing import wording
 
 _NUMBERS = [field.name for field in dataclasses.fields(Pair)]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from kb.errors import KbError
-from kb.query.results import Ranking
+from kb.query.rows import Ranking
 from kb.replacing import Replacement, replacing
 from kb.showing import wording
 from kb.showing.chart import chart

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kb.phrasing import counted
-from kb.query.results import Difference, Evidence, Group, Ranking, Row, links
+from kb.query.rows import Difference, Group, Ranking, Row, links
 
 MARKS = {"higher": "▲", "lower": "▼", "rising": "↗", "falling": "↘"}
 
@@ -84,14 +84,6 @@ def value_name(value: str) -> str:
 def mark(row: Row, value: str | None) -> str:
     """The sign of a row's difference at a value; with None, of its trend."""
     return "".join(MARKS[d.direction] for d in row.differences or [] if d.value == value)
-
-
-def place(statement: Evidence) -> str:
-    """Where a statement stands, and whether it is less than a plain claim."""
-    parts = [statement.source, statement.document]
-    parts += ["implied"] if statement.implied else []
-    parts += ["hedged"] if statement.hedged else []
-    return ", ".join(map(str, parts))
 
 
 def findings(ranking: Ranking) -> list[str]:

@@ -6,7 +6,7 @@ from math import ceil
 from typing import TYPE_CHECKING, Any
 
 from kb.knowledge_base import KnowledgeBase
-from kb.query import events, matching, questions, rankings
+from kb.query import events, matching, pair_question, rankings
 from kb.query.events import UnknownEvent
 from kb.query.results import Evidence
 from kb.web.files import ServedFile
@@ -92,7 +92,7 @@ def pair(visit: Visit) -> Context:
     answer = base.query(cause.text, effect.text, 0, where, with_estimate)
     held = {"asserted": answer.count, "denied": answer.denied, "prevented": answer.prevented}
     if base.about.evidence != "complete" or answer.count is None:
-        sides = questions.single(cause), questions.single(effect)
+        sides = pair_question.single(cause), pair_question.single(effect)
         found = matching.by_polarity(base.db, sides, base.scope())
         held = {name: len(ids) for name, ids in found.items()}
     statements = {}

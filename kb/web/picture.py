@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from math import sqrt
 
 from kb.query import rankings
-from kb.query.results import Pair, Ranking
+from kb.query.results import Pair
+from kb.query.rows import Ranking
 
 MOST_BANDS = 10
 # Lengths are in hundredths of a row's height. Side by side, the bands fill at most _WAIST.

@@ -1,13 +1,14 @@
-"""The two kinds of question: about one pair, and for a ranking."""
-
-from itertools import product
+"""A question for a ranking, answered from the statements or from the stored counts."""
 
 from kb.errors import KbError
-from kb.query import events, evidence, matching, rankings, related
+from kb.query import rankings, related
+from kb.query.from_counts import POOL, distinct_pairs
 from kb.query.matching import CAUSE, EFFECT, ROLES, Sides
-from kb.query.phrases import Asked, Phrase
+from kb.query.pair_question import notes_on
+from kb.query.ranker import Ranker
 from kb.query.reader import Reader
-from kb.query.results import Answer, Event, Pair, Ranking, Row
+from kb.query.results import Pair
+from kb.query.rows import Ranking, Row
 from kb.query.scope import Scope
 
 SORTS = ("distinct", *rankings.SORTS)
@@ -15,61 +16,10 @@ SORTS = ("distinct", *rankings.SORTS)
 MOST_DEPTH = 10
 
 
-def single(event: Event) -> Asked:
-    return Asked([Phrase(event.text, [event])])
-
-
-def _notes(sides: Sides, scope: Scope) -> list[str]:
-    unknown = [text for asked in sides if asked for text in asked.unknown]
-    return [f"No statement holds '{text}', so it adds nothing." for text in unknown] + scope.notes
-
-
-def answer(reader: Reader, cause: Asked, effect: Asked, scope: Scope, limit: int) -> Answer:
-    db, complete = reader.db, reader.has_evidence
-    for asked in (cause, effect):
-        reader.require_single_events(asked)
-        if not asked.stored:
-            reader.require_evidence(f"count '{asked.text}' together", "Ask for each in turn.")
-    found = matching.by_polarity(db, (cause, effect), scope)
-    shown = {name: evidence.statements(db, list(own)[:limit]) for name, own in found.items()}
-    counts = len(found["asserted"]), len(set(found["asserted"].values()))
-    parts = []
-    if cause.stored and effect.stored:
-        words = product(events.parts(db, cause.stored), events.parts(db, effect.stored))
-        parts = [map(single, pair) for pair in words if pair != (cause.stored, effect.stored)]
-    result = Answer(
-        **vars(reader.pair(cause, effect, scope, counts)),
-        reverse=reader.pair(effect, cause, scope),
-        parts=[reader.pair(one, other, scope) for one, other in parts],
-        evidence=shown["asserted"],
-        denied=len(found["denied"]) if complete else None,
-        prevented=len(found["prevented"]) if complete else None,
-        counter_evidence=shown["denied"] + shown["prevented"],
-        min_count=reader.about.min_count,
-        notes=_notes((cause, effect), scope),
-    )
-    if not result.count:
-        result.related = _related_pairs(reader, cause, effect, scope)
-    return result
-
-
-def _related_pairs(reader: Reader, cause: Asked, effect: Asked, scope: Scope) -> list[Pair]:
-    """The pairs that were seen, with a related event in place of one side."""
-    causes, effects = (
-        list(map(single, related.near(reader.db, asked, role)))
-        for role, asked in enumerate((cause, effect))
-    )
-    others = [*product(causes, [effect]), *product([cause], effects)]
-    seen = [pair for one, other in others if (pair := reader.pair(one, other, scope)).count]
-    return sorted(seen, key=lambda pair: -(pair.count or 0))[: related.MOST]
-
-
 def ranking(
     reader: Reader, sides: Sides, scope: Scope, sort: str, limit: int, by: str | None, depth: int
 ) -> Ranking:
     """The rows for the roles that `sides` leaves open."""
-    from kb.query.ranker import Ranker
-
     if sort not in SORTS:
         raise KbError(f"There is no sort '{sort}'. Use {', '.join(SORTS)}.")
     if not hasattr(depth, "__index__") or not 1 <= depth <= MOST_DEPTH:
@@ -82,7 +32,7 @@ def ranking(
     result.where, result.implied, result.notes = (
         scope.wording(),
         scope.implied,
-        _notes(sides, scope),
+        notes_on(sides, scope),
     )
     result.conditions = list(map(" ".join, scope.conditions))
     result.of = scope.documents(reader.columns)
@@ -116,8 +66,6 @@ def ranking(
 
 def _pairs(reader: Reader, sides: Sides, scope: Scope, sort: str, limit: int) -> list[Pair]:
     """Pairs of single events: from the stored counts where those answer the question."""
-    from kb.query.from_counts import POOL, distinct_pairs
-
     asked = sides[CAUSE] or sides[EFFECT]
     if reader.has_evidence and not (scope.is_whole_file and (not asked or asked.stored)):
         if sort == "cs":
