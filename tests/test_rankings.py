@@ -247,3 +247,10 @@ def test_words_of_one_family_make_one_row(tmp_path):
 def test_each_item_of_a_list_can_name_a_row(tmp_path):
     texts = [f"The delay was caused by {first} and fog." for first in ("ice", "rain", "snow")]
     assert causes(built(tmp_path, texts).causes("delay"))[0] == ("fog", 3)
+
+
+def test_info_names_the_sources_that_an_older_extractor_read(cli, tmp_path):
+    shutil.copy(Path(__file__).parent / "fixtures" / "format-1.db", tmp_path)
+    assert "read sample-reports.jsonl. Build" in cli("info", "--db", "format-1.db")[1]
+    built(tmp_path, ["Rust caused a leak."])
+    assert "older" not in cli("info")[1]
