@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from test_sources_reading import REPORTS, documents, texts, write
 
-from kb.extract.cues.prefilter import link_pattern
+from kb.extract.cues.linking import link_pattern
 from kb.extract.cues.preset import load_preset
 from kb.sources import stream, text
 

@@ -76,7 +76,7 @@ class ExtractOptions:
     jobs: int | None = _option(None, Flag("--jobs", "Cores to use.  [default: all]", takes=int))
 
     def reading(self, preset: "Preset") -> "ReadOptions":
-        from kb.extract.cues.prefilter import link_pattern
+        from kb.extract.cues.linking import link_pattern
         from kb.sources import ReadOptions
 
         return ReadOptions(

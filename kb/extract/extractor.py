@@ -13,6 +13,7 @@ from kb.extract.cues.passages import Passages
 from kb.extract.cues.prefilter import Prefilter
 from kb.extract.cues.preset_checks import MOST_SLOT_WORDS
 from kb.extract.cues.sifting import sift
+from kb.extract.cues.verb_guards import Verbs
 from kb.extract.events.event_finder import EventFinder
 from kb.extract.events.heads import HeadFinder
 from kb.extract.examples import examples_of, failing
@@ -42,7 +43,7 @@ class Extractor:
         self.vocabulary = Vocabulary(bundled_forms(), [*preset.named(), *recipe.predicates])
         self.cue_finder = CueFinder(preset, self.vocabulary)
         self._cue_names = pl.Series([rule.name for rule in self.cue_finder.rules])
-        self._prefilter = Prefilter.of(preset, self.cue_finder, self.vocabulary)
+        self._prefilter = Prefilter(self.cue_finder, self.vocabulary)
         self._events = EventFinder(preset, list(recipe.predicates), self.vocabulary)
         self._check_users_examples()
 
@@ -103,20 +104,23 @@ class Extractor:
     def _mended(self, texts: pl.Series) -> pl.Series:
         return texts if self.recipe.preset.paper_rules else mended(texts, self.vocabulary)
 
-    def _find_slots(self, tokens: Tokens, candidates: Candidates) -> tuple[Candidates, Slots]:
+    def _find_slots(
+        self, tokens: Tokens, candidates: Candidates, verbs: Verbs
+    ) -> tuple[Candidates, Slots]:
         asides = self.cue_finder.asides(tokens)
-        cues, verb_cues = self.cue_finder.cues(tokens, candidates, asides)
+        cues, verb_cues = self.cue_finder.cues(tokens, candidates, verbs, asides)
         if self.recipe.preset.paper_rules:
             verb_cues.reject(verb_cues.standing, "the paper's rules read no such cue")
             return cues, paper_slots(tokens, cues)
-        grammar = GrammarSlots(tokens, cues, asides, self.cue_finder.mishaps(tokens))
+        grammar = GrammarSlots(tokens, cues, asides, verbs.mishaps)
         slots = grammar.fill() + VerbSlots(tokens, verb_cues, cues, grammar.clauses).fill(asides)
         return cues + verb_cues, slots
 
     def _analyze(self, passages: Passages) -> Analysis:
         tokens, parse = self._tokenize(passages)
-        candidates = self.cue_finder.candidates(tokens)
-        cues, slots = self._find_slots(tokens, candidates)
+        verbs = self.cue_finder.verbs(tokens)
+        candidates = self.cue_finder.candidates(tokens, verbs)
+        cues, slots = self._find_slots(tokens, candidates, verbs)
         cause, effect = slots.causes_and_effects(tokens, self.recipe.preset.slot_words)
         cues.reject(cause.is_empty | effect.is_empty, "one of its slots is empty")
 

@@ -10,13 +10,14 @@ from kb.extract.cues.dividers import DividerFinder
 from kb.extract.cues.guards import Guards
 from kb.extract.cues.preset import Preset
 from kb.extract.cues.rules import Traits, rules_of
-from kb.extract.cues.verb_classes import VerbClass, VerbUses
-from kb.extract.cues.verb_guards import VERB_REACH, VerbGuards
+from kb.extract.cues.verb_guards import VerbGuards, Verbs
 from kb.extract.text.grammar import Word
 from kb.extract.text.phrase_matcher import leftmost_longest
 from kb.extract.text.tags import Tag
 from kb.extract.text.tokens import NOWHERE, Tokens
 from kb.extract.text.vocabulary import Vocabulary
+
+_NO_CLASS = -1
 
 
 class CueFinder:
@@ -37,28 +38,29 @@ class CueFinder:
         self._dividers = DividerFinder(preset, vocabulary)
         self.guards = Guards(preset, vocabulary)
         self.verb_guards = VerbGuards(preset, vocabulary)
-        needs_verb = [rule.group_number in self.verb_guards.of_group for rule in self.rules]
-        self._mishaps = VerbClass(preset.listed(preset.words.get("mishaps", [])), vocabulary)
-        self._needs_verb = np.array(needs_verb)
+        # For each rule that needs a verb of a class, that class's number.
+        classes = (self.verb_guards.of_group.get(rule.group_number, {}) for rule in self.rules)
+        self._verb_class = np.array([next(iter(some.values()), _NO_CLASS) for some in classes])
+
+    def verbs(self, tokens: Tokens) -> Verbs:
+        return Verbs(tokens, self.verb_guards.classes)
 
     def asides(self, tokens: Tokens) -> np.ndarray:
         """Which tokens are in a phrase such as "in turn"."""
         start, end, _ = self._asides.find(tokens.form)
         return cover(len(tokens), start, end)
 
-    def mishaps(self, tokens: Tokens) -> Positions:
-        """Where the verbs of the preset's list `mishaps` stand."""
-        return Positions(self._mishaps.find(VerbUses(tokens)))
-
-    def candidates(self, tokens: Tokens) -> Candidates:
+    def candidates(self, tokens: Tokens, verbs: Verbs) -> Candidates:
         """One for each rule whose anchor stands anywhere."""
         start, end, anchor = self._anchors.find(tokens.form)
         match, listed = spread(self._first[anchor], self._first[anchor + 1])
         rule = self._served[listed]
-        # An "and" or a "for" is not worth a look unless a verb of some class stands near.
-        verbs = Positions(self.verb_guards.forms.take(tokens.form))
-        near = verbs.within(start - VERB_REACH - 1, end + VERB_REACH + 1)
-        worth_it = near[match] | ~self._needs_verb[rule]
+        # An "and" or a "for" is not worth a look unless a verb of its class is in the sentence.
+        worth_it, verb_class = np.ones(len(rule), bool), self._verb_class[rule]
+        first, last = tokens.sentence_start(start)[match], tokens.sentence_end(start)[match]
+        for number in np.unique(verb_class[verb_class != _NO_CLASS]).tolist():
+            own = np.flatnonzero(verb_class == number)
+            worth_it[own] = verbs.members(number).within(first[own], last[own])
         match, rule = match[worth_it], rule[worth_it]
 
         ranges = start[match], end[match], end[match], end[match]
@@ -68,14 +70,14 @@ class CueFinder:
         )
 
     def cues(
-        self, tokens: Tokens, found: Candidates, asides: np.ndarray
+        self, tokens: Tokens, found: Candidates, verbs: Verbs, asides: np.ndarray
     ) -> tuple[Candidates, Candidates]:
         """The cues in order, and apart from them those around verbs. The rest are rejected."""
         anchor_start = found.start.copy()
         nouns = found.traits.noun
         found.start[nouns] = _modifier_starts(tokens, found.start[nouns])
         self._dividers.find(tokens, found, asides)
-        self.verb_guards.apply(tokens, found)
+        self.verb_guards.apply(verbs, found)
         self.guards.apply(tokens, found)
         if self._paper_rules:
             _reject_fronted(tokens, found)

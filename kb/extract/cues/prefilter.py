@@ -1,195 +1,153 @@
-"""Patterns that find where a cue may be, before any text is cut into words.
+"""What a sentence must hold to be worth cutting into tokens.
 
-They only save time: a sentence that they pass over would have given no statement. So they are made
-from the very rules and word sets that the later steps use, and err on the side of matching.
-
-They are for Polars, whose engine takes linear time, and they hold a preset's words only as letters
-and digits, so a cue is never run as a pattern.
+This only saves time: a sentence that lacks it would have given no statement. So it is made from the
+very rules and word sets that the later steps use, and errs towards letting sentences through.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import chain, groupby
-from operator import itemgetter
+from functools import reduce
+from itertools import groupby, product
+from operator import or_
 
 from kb.extract.cues.cue_finder import CueFinder
 from kb.extract.cues.cue_group import Guard
-from kb.extract.cues.preset import Preset
 from kb.extract.cues.rules import Rule
+from kb.extract.cues.signs import Sign, SignFinder, letter_runs
 from kb.extract.cues.templates import ASIDE
-from kb.extract.cues.verb_classes import ANY, SECOND_WORD_WITHIN, VerbClass
+from kb.extract.cues.verb_classes import ANY, Member
 from kb.extract.cues.word_sets import WordSet
 from kb.extract.text.grammar import Word
 from kb.extract.text.vocabulary import SENSE_PREFIX, Vocabulary
 
-# "And so THIS caused": a pointer later in its sentence does not reach the sentence before.
-WORDS_BEFORE_POINTER = 2
-# "The root cause was" explains no sentence that starts more characters before it than this.
-LOOK_BACK = 600
-
-# A cue with any other guard is mostly something else, as is the "made" of "It made sense".
-_MILD_GUARDS = {Guard.TAGS, *(guard for guard in Guard if guard.forbids)}
-
-# ASCII classes keep the automaton small.
-_WORD_EDGE = r"(?-u:\b)"
-# Between two tokens there may be spaces of any kind, quotes and an abbreviation's full stop.
-_GAP = r"[^a-zA-Z0-9]+"
-_MARK = r"[^\x00- a-zA-Z0-9]"
-_COLON = r"[^a-zA-Z0-9.]*[:：]"
-# No word, or as many as may part a verb from its second word: "lost HIS OWN balance".
-_FEW_WORDS = rf"(?:[^a-zA-Z0-9.]+[a-zA-Z0-9][^\x00- .]*){{0,{SECOND_WORD_WITHIN - 1}}}?"
-_NOTHING = r"[^\s\S]"
+# Each kind of thing that a sentence may hold has a bit. These are the same for all presets.
+CUE, LINK, LOOKS_BACK, POINTER, VERB, TWO_VERBS = (1 << bit for bit in range(6))
+_FIRST_FREE_BIT, _BITS = 6, 62
+# The guards whose word may stand anywhere in the sentence, for all that can be told here.
+_DISTANT_GUARDS = (Guard.OBJECT, Guard.SUBJECT, Guard.COMPLEMENT)
 
 
-@dataclass(frozen=True)
 class Prefilter:
-    """A pattern is None where the preset has no cue of that kind."""
+    def __init__(self, finder: CueFinder, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._signs: dict[Sign, int] = defaultdict(int)
+        self._bits: dict[frozenset[Sign], int] = {}
+        # A sentence goes on if it has all the bits of any one of these.
+        self.needs = {CUE}
+        # Two neighbouring sentences go on if each has its bits: "He slipped. He fell."
+        self.needs_of_two: set[tuple[int, int]] = set()
+        self._add((Sign(word) for word in Word.POINTER.listed), POINTER)
+        members = finder.verb_guards.classes.members
+        forms = vocabulary.inflections([member.verb for member in members])
+        seconds = vocabulary.spellings_of_events([str(member.second) for member in members])
+        self._verb_signs = dict(
+            zip(members, map(_signs_of_verb, members, forms, seconds), strict=True)
+        )
 
-    # Finds, in running text, the anchor of every cue that needs no verb of a class.
-    anchor: str
-    # Finds those verbs. A sentence with two of them may hold mishaps in sequence.
-    verb: str | None
-    # The others are tried on single sentences. A cue that needs one verb has its pair of them.
-    verb_and_anchor: list[tuple[str, str]]
-    # Holds of a sentence that the next one may follow from: "He slipped."
-    leading: str | None
-    # Holds of a sentence that may need the one before it: "This caused".
-    linking: str | None
-    # Holds of one that may need an earlier paragraph: "The root cause was".
-    looking_back: str | None
-
-    @classmethod
-    def of(cls, preset: Preset, finder: CueFinder, vocabulary: Vocabulary) -> "Prefilter":
-        # The words that must stand beside a cue spare the many other uses of "from" or "make".
-        # The cues that need none come first, so that no longer match can hide them.
-        anchors: dict[tuple, list[str]] = defaultdict(list, {((), ()): []})
-        verbs: list[str] = []
-        with_anchor, leading = [], []
         for number, some in groupby(finder.rules, lambda rule: rule.group_number):
-            rules = list(some)
-            phrases = [rule.anchor for rule in rules]
-            classes = finder.verb_guards.of_group.get(number, {})
-            members = {g: _spellings(c, vocabulary) for g, c in classes.items() if not c.is_open}
-            verbs += chain(*members.values())
-            if not members:
-                beside = _words_beside(rules, finder.guards.of_group[number], vocabulary)
-                anchors[beside] += phrases
-            elif len(members) == 1:
-                [only] = members.values()
-                verb, anchor = _any_of(only), _any_of(phrases)
-                with_anchor.append((f"(?i){verb}", f"(?i){anchor}"))
-            if "." in phrases:
-                leading += members.get(Guard.CAUSE_VERB, [])
+            entries = finder.verb_guards.of_group.get(number, {})
+            classes = {g: finder.verb_guards.classes.members_of[n] for g, n in entries.items()}
+            verbs = {g: self._add_verbs(c) for g, c in classes.items() if Member.of(ANY) not in c}
+            for _, rules in groupby(some, lambda rule: rule.template_number):
+                self._add_template(list(rules), finder.guards.of_group[number], verbs)
+        self.finder = SignFinder(self._signs)
 
-        branches = (
-            _GAP.join(_any_of(part) for part in (left, some, right) if part)
-            for (left, right), some in anchors.items()
-            if some
-        )
-        pointing = rf"^\W*(?:\w\S*\s\W*){{0,{WORDS_BEFORE_POINTER}}}{_any_of(Word.POINTER.listed)}"
-        links = [rule.anchor for rule in finder.rules if rule.group.links]
-        defining = [rule.anchor for rule in finder.rules if rule.group.links and rule.group.noun]
-        return cls(
-            anchor=_either(list(branches)) or _NOTHING,
-            verb=_finding(verbs),
-            verb_and_anchor=with_anchor,
-            leading=_finding(leading),
-            linking=None
-            if preset.paper_rules
-            else _either([pointing, _finding(links) or _NOTHING]),
-            looking_back=_finding(defining),
-        )
+    def _add(self, signs: Iterable[Sign], bits: int) -> None:
+        for sign in signs:
+            self._signs[sign] |= bits
 
+    def _bit(self, signs: Iterable[Sign]) -> int:
+        """The bit for any of these signs. Once the bits run out, 0: nothing is then asked for."""
+        signs = frozenset(signs)
+        if signs not in self._bits and _FIRST_FREE_BIT + len(self._bits) < _BITS:
+            self._bits[signs] = 1 << (_FIRST_FREE_BIT + len(self._bits))
+            self._add(signs, self._bits[signs])
+        return self._bits.get(signs, 0)
 
-def _words_beside(
-    rules: list[Rule], guards: dict[Guard, WordSet], vocabulary: Vocabulary
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The words of which one must stand just before these anchors, and just after them."""
+    def _add_verbs(self, members: list[Member]) -> int:
+        signs = {sign for member in members for sign in self._verb_signs[member]}
+        self._add(signs, VERB)
+        return self._bit(signs) or VERB
 
-    def written_out(guard: Guard) -> tuple[str, ...]:
-        """None if the guard names a tag, a sense or a mark."""
-        if guard not in guards or not guards[guard].only_words:
-            return ()
-        spelt = vocabulary.spellings(guards[guard].forms)
-        return tuple(spelt) if all(word[0].isalnum() for word in spelt) else ()
-
-    # A noun's modifiers, or an aside, may stand in between.
-    has_aside = any(rule.template.inner == ASIDE for rule in rules)
-    left = () if rules[0].group.noun else written_out(Guard.AFTER)
-    return left, () if has_aside else written_out(Guard.BEFORE)
-
-
-def _spellings(verbs: VerbClass, vocabulary: Vocabulary) -> list[str]:
-    """Every way to write the members. "…" stands for the words between "lost" and "balance"."""
-    forms_of = vocabulary.inflections_of([member.verb for member in verbs.members])
-    spellings_of = vocabulary.spellings_of_events([str(member.second) for member in verbs.members])
-    spelt = []
-    for member in (member for member in verbs.members if not member.idiom):
-        forms = [member.verb] if member.passive else forms_of[member.verb]
-        if member.second in (None, ANY) or str(member.second).startswith(SENSE_PREFIX):
-            spelt += forms
-        else:
-            seconds = spellings_of[str(member.second)]
-            spelt += [f"{form} … {second}" for form in forms for second in seconds]
-    return spelt
-
-
-def _either(patterns: list[str]) -> str | None:
-    return f"(?i){'|'.join(patterns)}" if patterns else None
-
-
-def _finding(phrases: list[str]) -> str | None:
-    return f"(?i){_any_of(phrases)}" if phrases else None
-
-
-def _steps(phrase: str) -> tuple[str, ...]:
-    """The pieces of the pattern for one phrase. Its marks are left to the gaps between words."""
-    words = re.findall(r"[a-z0-9]+|…", phrase)
-    if not words:
-        return (_MARK,)
-    steps = [_WORD_EDGE, *words[0]]
-    for word in words[1:]:
-        steps += [_FEW_WORDS] if word == "…" else [_GAP, *word]
-    return (*steps, _COLON if phrase.endswith(":") else _WORD_EDGE)
-
-
-def _any_of(phrases: Iterable[str]) -> str:
-    return f"(?:{_trie(sorted(set(map(_steps, phrases))), 0)})"
-
-
-def _trie(phrases: list[tuple[str, ...]], depth: int) -> str:
-    """With shared beginnings written once, the search runs twice as fast."""
-    if len(phrases) == 1 or len(phrases[0]) == depth:
-        return "".join(phrases[0][depth:])
-    groups = groupby(phrases, itemgetter(depth))
-    branches = [step + _trie(list(group), depth + 1) for step, group in groups]
-    return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"
-
-
-def link_pattern(preset: Preset) -> str:
-    """Matches the opening of a sentence that leans on the one before: "As a result", "This led".
-
-    Python and Polars both take it. Readers use it so as not to cut a text at such a place.
-    """
-    links, verbs = set(), set()
-    for template, group in preset.templates:
+    def _add_template(
+        self, rules: list[Rule], guards: dict[Guard, WordSet], verbs: dict[Guard, int]
+    ) -> None:
+        template, group = rules[0].template, rules[0].group
+        anchors = self._signs_of_anchors(rules, guards)
         if group.links:
-            modifiers = "(?:the |a )?(?:root )?" if group.noun else ""
-            links |= {modifiers + _plain(anchor) for anchor in template.anchors}
-        elif (
-            template.left
-            and not group.implied
-            and not group.learned
-            and group.guards.keys() <= _MILD_GUARDS
-            and not template.dividers
-        ):
-            verbs |= set(map(_plain, template.anchors))
-    pointers = "|".join([*Word.POINTER.listed, "which"])
-    pointing = f"(?:{pointers})(?:,? [a-z]{{1,12}}){{0,3}},? (?:{'|'.join(sorted(verbs - {''}))})"
-    return f"(?i:{'|'.join([*sorted(links - {''}), pointing])})[ ,:]"
+            self._add(anchors or [], (LINK | LOOKS_BACK) if group.noun else LINK)
+        if "." in template.anchors and len(verbs) == 2:
+            self.needs_of_two.add((verbs[Guard.CAUSE_VERB], verbs[Guard.EFFECT_VERB]))
+
+        others = [self._words_of(guards.get(guard)) for guard in _DISTANT_GUARDS]
+        others.append([run for text in template.dividers for run in letter_runs(text)[:1] or [""]])
+        need = reduce(or_, verbs.values(), TWO_VERBS if len(verbs) == 2 else 0)
+        need = reduce(
+            or_, (self._bit(map(Sign, words)) for words in others if _are_telling(words)), need
+        )
+        if anchors is None:
+            self.needs.add(need)
+        elif (need or group.learned) and (bit := self._bit(anchors)):
+            self.needs.add(need | bit)
+            if group.learned:
+                self._add(self._signs_against(rules, guards), bit)
+        else:
+            self._add(anchors, CUE)
+
+    def _words_of(self, words: WordSet | None, run: int = 0) -> list[str]:
+        """One run of letters of each of a guard's words. Nothing if it names a tag or a mark."""
+        if words is None or not words.only_words:
+            return []
+        runs = list(map(letter_runs, self._vocabulary.spellings(words.forms)))
+        return [some[run] for some in runs] if all(runs) else []
+
+    def _signs_of_anchors(
+        self, rules: list[Rule], guards: dict[Guard, WordSet]
+    ) -> set[Sign] | None:
+        """None if an anchor has no letters, as "->" has not."""
+        # A noun's modifiers, or an aside, may stand between the anchor and the guard's word.
+        left = [] if rules[0].group.noun else self._words_of(guards.get(Guard.AFTER), run=-1)
+        right = [] if rules[0].template.inner == ASIDE else self._words_of(guards.get(Guard.BEFORE))
+        signs: set[Sign] = set()
+        for runs in (letter_runs(rule.anchor) for rule in rules):
+            if not runs:
+                return None
+            if len(runs) > 1:
+                signs.add(Sign.of_phrase(runs))
+            # The words beside a cue spare the many other uses of "from" or "make".
+            elif left or right:
+                signs.update(
+                    Sign(*pair) for pair in (product(left, runs) if left else product(runs, right))
+                )
+            else:
+                signs.add(Sign(runs[0]))
+        return signs
+
+    def _signs_against(self, rules: list[Rule], guards: dict[Guard, WordSet]) -> list[Sign]:
+        """ "Such as" and "known as" are most uses of "as"."""
+        before, after = (
+            self._vocabulary.spellings(guards[guard].forms) if guard in guards else []
+            for guard in (Guard.NOT_AFTER, Guard.NOT_BEFORE)
+        )
+        anchors = [rule.anchor for rule in rules]
+        pairs = [*product(before, anchors), *product(anchors, after)]
+        return [Sign(*pair, against=True) for pair in pairs if "".join(pair).isalpha()]
 
 
-def _plain(phrase: str) -> str:
-    return " ".join(re.findall("[a-z0-9]+", phrase))
+def _signs_of_verb(member: Member, forms: list[str], seconds: list[str]) -> list[Sign]:
+    if member.idiom:
+        return []
+    firsts = [
+        run
+        for form in ([member.verb] if member.passive else forms)
+        for run in letter_runs(form)[:1]
+    ]
+    if member.second in (None, ANY) or str(member.second).startswith(SENSE_PREFIX):
+        return list(map(Sign, firsts))
+    runs = [next(iter(letter_runs(second)), None) for second in seconds]
+    return [Sign(first, second, apart=True) for first, second in product(firsts, runs)]
+
+
+def _are_telling(words: list[str]) -> bool:
+    """Whether to ask for one of these. A mark cannot be asked for, and "the" is everywhere."""
+    return bool(words) and all(words) and not {"the", "to", "is"}.intersection(words)

@@ -43,7 +43,8 @@ class Preset:
     def listed(self, items: list[str]) -> list[str]:
         """The items, with each "@name" replaced by the list of that name."""
         for _ in range(_DEEPEST_LIST):
-            items = [word for item in items for word in self._named(item)][:_LONGEST_LIST]
+            if any(item.startswith("@") for item in items):
+                items = [word for item in items for word in self._named(item)][:_LONGEST_LIST]
         return items
 
     def _named(self, item: str) -> list[str]:

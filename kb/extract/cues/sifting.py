@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 
 from kb.arrays import cover, following, previous
+from kb.extract.cues.linking import LOOK_BACK, WORDS_BEFORE_POINTER
 from kb.extract.cues.passages import PARAGRAPH_BREAK, Passages
-from kb.extract.cues.prefilter import LOOK_BACK, Prefilter
+from kb.extract.cues.prefilter import LINK, LOOKS_BACK, POINTER, TWO_VERBS, VERB, Prefilter
 from kb.extract.text.grammar import Word
 from kb.extract.text.words import is_digit
 
@@ -15,33 +16,55 @@ from kb.extract.text.words import is_digit
 _FIRST_LEAD_BYTE, _PUNCTUATION_LEAD_BYTE = 0xC3, 0xE2
 # That one character takes in UTF-8.
 _MOST_BYTES = 4
+# "Isn't" is one token, and two runs of letters.
+_RUNS_BEFORE_POINTER = WORDS_BEFORE_POINTER + 1
 # Five bits hold a letter as 1 to 26, or 0 for any other byte.
 _LETTER_BITS = 5
 
 
 def sift(texts: pl.Series, prefilter: Prefilter) -> Passages:
     sentences = _Sentences(texts)
-    wanted = sentences.count(prefilter.anchor) > 0
+    held = sentences.bits(prefilter)
+
+    def have(bits: int) -> np.ndarray:
+        return held & np.uint64(bits) == bits
+
+    wanted = np.logical_or.reduce(list(map(have, prefilter.needs)))
     # Which sentences stay in one passage with the sentence before them.
     linked = np.zeros_like(wanted)
-    if prefilter.verb:
-        verbs = sentences.count(prefilter.verb)
-        wanted |= verbs > 1
-        for verb, anchor in prefilter.verb_and_anchor:
-            wanted |= sentences.holding(
-                verb, among=sentences.holding(anchor, (verbs == 1) & ~wanted)
-            )
-        # "He slipped. He fell."
-        verb_follows = following((verbs > 0) & sentences.after_full_stop)
-        linked |= previous(sentences.holding(prefilter.leading, (verbs > 0) & verb_follows))
+    # "He slipped. He fell."
+    for earlier, later in prefilter.needs_of_two:
+        linked |= previous(have(earlier)) & have(later) & sentences.after_full_stop
     wanted |= linked | following(linked)
-
     # "This caused a leak" brings the sentence before it along, unless it opens a paragraph.
-    linked |= sentences.holding(prefilter.linking, wanted & sentences.after_full_stop)
-    linked |= sentences.shortly_before(sentences.holding(prefilter.looking_back, wanted), LOOK_BACK)
+    linked |= wanted & (have(LINK) | have(POINTER)) & sentences.after_full_stop
+    linked |= sentences.shortly_before(wanted & have(LOOKS_BACK), LOOK_BACK)
     wanted |= linked | following(linked)
     first, last = np.flatnonzero(wanted & ~linked), np.flatnonzero(wanted & ~following(linked))
     return sentences.passages(first, last)
+
+
+def _bits_held(data: np.ndarray, starts: np.ndarray, prefilter: Prefilter) -> np.ndarray:
+    """What each of the sentences that start at these offsets holds."""
+    spotted = prefilter.finder.find(data)
+    first_words = np.searchsorted(spotted.starts, starts)
+    sentence = np.searchsorted(first_words, spotted.words, side="right") - 1
+    late = spotted.words - first_words[sentence] > _RUNS_BEFORE_POINTER
+    bits = np.where(late, spotted.bits & ~np.uint64(POINTER), spotted.bits)
+    held = np.zeros(len(starts), np.uint64)
+    np.bitwise_or.at(held, sentence, bits)
+    verbs = np.bincount(sentence[bits & np.uint64(VERB) != 0], minlength=len(starts))
+    held[verbs > 1] |= np.uint64(TWO_VERBS)
+    return held
+
+
+def _joined(texts: pl.Series) -> tuple[pl.Series, np.ndarray, np.ndarray]:
+    """The texts with a paragraph break around each: as one, as bytes, and their starts."""
+    empty = pl.Series([""])
+    whole = pl.concat([empty, texts, empty]).str.join(PARAGRAPH_BREAK).cast(pl.Binary)
+    sizes = texts.str.len_bytes().to_numpy().astype(np.int64)
+    starts = np.cumsum(sizes + len(PARAGRAPH_BREAK)) - sizes
+    return whole, np.frombuffer(whole.item(), np.uint8), starts
 
 
 class _Sentences:
@@ -51,74 +74,59 @@ class _Sentences:
     """
 
     def __init__(self, texts: pl.Series) -> None:
-        # A last, empty text puts a paragraph break after every real one.
-        self._whole = pl.concat([texts, pl.Series([""])]).str.join(PARAGRAPH_BREAK)
-        self._bytes = data = np.frombuffer(self._whole.cast(pl.Binary).item(), np.uint8)
-        sizes = texts.str.len_bytes().to_numpy().astype(np.int64) + len(PARAGRAPH_BREAK)
-        self._document_starts = np.cumsum(sizes) - sizes
-        self._line_breaks = np.flatnonzero(data == ord("\n"))
-
+        self._whole, data, self._document_starts = _joined(texts)
+        self._bytes, self._line_breaks = data, np.flatnonzero(data == ord("\n"))
         stops = np.flatnonzero(data == ord("."))
         stops = stops[data[stops + 1] <= ord(" ")]
         stops = stops[~_abbreviation_endings().take(_endings(data, stops))]
         # Nor is the stop of "1." or "12." sure, which may number the items of a list.
         digit = [is_digit(data.take(stops - back, mode="wrap")) for back in (1, 2, 3)]
-        stops = stops[~(digit[0] & ~(digit[1] & digit[2]))]
+        stops = stops[~digit[0] | (digit[1] & digit[2])]
         paragraphs = self._line_breaks[:-1][np.diff(self._line_breaks) == 1]
-        ends = np.sort(np.concatenate([[-1], stops, paragraphs]), kind="stable")
+        ends = np.sort(np.concatenate([stops, paragraphs]), kind="stable")
         self._starts = np.append(ends + 1, len(data))
-        self.after_full_stop = np.append(False, data[ends[1:]] == ord("."))
+        self.after_full_stop = data[ends] == ord(".")
+
+    def bits(self, prefilter: Prefilter) -> np.ndarray:
+        data = self._bytes
+        held = _bits_held(data, self._starts[:-1], prefilter)
+        # A word may be written with accents, which the tokenizer takes off.
         leads = np.flatnonzero(data >= _FIRST_LEAD_BYTE)
-        self._accented = np.unique(self._sentence_at(leads[data[leads] != _PUNCTUATION_LEAD_BYTE]))
-        self._without_accents = _without_accents(self.texts(self._accented))
+        leads = leads[data[leads] != _PUNCTUATION_LEAD_BYTE]
+        accented = np.unique(self._sentence_at(leads))
+        if len(accented):
+            _, plain, starts = _joined(_without_accents(self.texts(accented, accented)))
+            held[accented] |= _bits_held(plain, starts, prefilter)
+        return held
 
     def _sentence_at(self, offsets: np.ndarray) -> np.ndarray:
         return np.searchsorted(self._starts, offsets, side="right") - 1
 
-    def count(self, pattern: str) -> np.ndarray:
-        """How many matches end in each sentence."""
-        # Polars reports only a pattern's first match, but splitting at them all tells their ends.
-        pieces = pl.lit(self._whole).str.split(pattern, literal=False, inclusive=True).explode()
-        sizes = pl.select(pieces.str.len_bytes()).to_series().to_numpy()
-        ends = np.cumsum(sizes[:-1], dtype=np.int64) - 1
-        counts = np.bincount(self._sentence_at(ends), minlength=len(self.after_full_stop))
-        # A word may be written with accents, which the tokenizer takes off.
-        counts[self._accented] = self._without_accents.str.count_matches(pattern)
-        return counts
-
-    def holding(self, pattern: str | None, among: np.ndarray) -> np.ndarray:
-        """Which of the marked sentences match."""
-        holds, at = np.zeros_like(among), np.flatnonzero(among)
-        if pattern:
-            holds[at] = self.texts(at).str.contains(pattern)
-            accented = among[self._accented]
-            holds[self._accented[accented]] = self._without_accents.filter(accented).str.contains(
-                pattern
-            )
-        return holds
+    def _document_of(self, sentences: np.ndarray) -> np.ndarray:
+        # A document's first sentence opens with the last byte of the break before it.
+        return np.searchsorted(self._document_starts, self._starts[sentences] + 1, side="right") - 1
 
     def shortly_before(self, marked: np.ndarray, characters: int) -> np.ndarray:
         """The sentences to link so that each marked one has this much of its document before it."""
         last = np.flatnonzero(marked)
-        start = self._starts[last]
-        document = np.searchsorted(self._document_starts, start + 1, side="right") - 1
-        reach = np.maximum(start - characters * _MOST_BYTES, self._document_starts[document])
+        document_start = self._document_starts[self._document_of(last)]
+        reach = np.maximum(self._starts[last] - characters * _MOST_BYTES, document_start)
         return cover(len(marked), self._sentence_at(reach) + 1, last + 1)
 
-    def texts(self, first: np.ndarray, last: np.ndarray | None = None) -> pl.Series:
-        """These sentences, or the runs from each first to its last."""
-        start, end = self._starts[first], self._starts[(first if last is None else last) + 1]
+    def texts(self, first: np.ndarray, last: np.ndarray) -> pl.Series:
+        """The runs of sentences from each first to its last."""
+        start, end = self._starts[first], self._starts[last + 1]
         if not len(start):
             return pl.Series(dtype=pl.String)
         places = pl.DataFrame({"start": start, "size": end - start})
-        sliced = pl.lit(self._whole).cast(pl.Binary).bin.slice(pl.col("start"), pl.col("size"))
+        sliced = pl.lit(self._whole).bin.slice(pl.col("start"), pl.col("size"))
         return places.select(sliced.cast(pl.String)).to_series()
 
     def passages(self, first: np.ndarray, last: np.ndarray) -> Passages:
-        start = self._starts[first]
-        # A document's first sentence opens with the last byte of the break before it.
-        document = np.searchsorted(self._document_starts, start + 1, side="right") - 1
-        lines = np.searchsorted(self._line_breaks, [start, self._document_starts[document]])
+        document = self._document_of(first)
+        lines = np.searchsorted(
+            self._line_breaks, [self._starts[first], self._document_starts[document]]
+        )
         return Passages.of(self.texts(first, last), document, lines[0] - lines[1])
 
 

@@ -1,4 +1,4 @@
-"""A class of verbs, such as the mishaps, and where its members stand among tokens.
+"""Classes of verbs, such as the mishaps, and where their members stand among tokens.
 
 A preset lists each member in one of these ways:
 
@@ -10,22 +10,26 @@ A preset lists each member in one of these ways:
     *               any verb at all
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from kb.arrays import Positions, following, marking, previous
+from kb.arrays import MIX, KeyIndex, marking
+from kb.errors import KbError
+from kb.extract.cues.verb_uses import VerbUses
 from kb.extract.text.grammar import Word
-from kb.extract.text.tags import NOUN_PHRASE, VERBS, Tag
-from kb.extract.text.tokens import NOWHERE, Tokens
+from kb.extract.text.tags import Tag
+from kb.extract.text.tokens import Tokens
 from kb.extract.text.vocabulary import SENSE_PREFIX, Vocabulary
 from kb.spelling import fold
 
 ANY = "*"
 # "Came into CONTACT", "broke his left LEG": a member's second word is at most this far off.
 SECOND_WORD_WITHIN = 4
+# Each class is a bit of one number.
+_MOST_CLASSES = 63
 
 
 @dataclass(frozen=True)
@@ -50,136 +54,89 @@ class Member:
         return None
 
 
-class VerbUses:
-    """How the words of a row of tokens are used, as far as classes of verbs ask."""
+class VerbClasses:
+    """All the classes of a preset, which are found in one go. Class n has the bit 1 << n."""
 
-    def __init__(self, tokens: Tokens) -> None:
-        self.tokens = tokens
-
-    def is_verb(self, at: np.ndarray) -> np.ndarray:
-        """The tagger is least sure of just these words, so their neighbours decide."""
-        tokens = self.tokens
-        inflected = tokens.vocabulary.is_inflected_verb[tokens.form[at]]
-        usually_noun = tokens.vocabulary.tag[tokens.form[at]] == Tag.NOUN
-        # "The fall", "a collapsed lung", "with broken ribs".
-        described = tokens.is_a(at - 1, Tag.DETERMINER) & ~tokens.is_a(at - 1, Word.POINTER)
-        described |= tokens.is_a(at - 1, Tag.PREPOSITION) & tokens.is_a(at + 1, Tag.NOUN)
-        described &= ~tokens.is_a(at, Tag.GERUND, Tag.INFINITIVE) | tokens.is_a(
-            at - 1, Word.ARTICLE
-        )
-        # "Fall protection" has a noun. "The scaffold collapsed" and "to slip and fall" have none.
-        past = inflected & ~usually_noun & (tokens.vocabulary.tag[tokens.form[at]] != Tag.GERUND)
-        second_infinitive = tokens.is_a(at - 1, Tag.COORDINATOR) & ~inflected
-        second_infinitive &= ~tokens.is_a(at + 1, Tag.NOUN)
-        return ~described & (tokens.is_a(at, *VERBS) | past | second_infinitive)
-
-    def has_object(self, at: np.ndarray) -> np.ndarray:
-        """Not "dropped 3 metres", nor "when it broke the worker fell"."""
-        tokens = self.tokens
-        end = tokens.find_other_than(*NOUN_PHRASE).next(at + 1)
-        named = tokens.find(Tag.NOUN, Tag.PRONOUN).within(at + 1, end)
-        is_measure = tokens.is_a(at + 1, Tag.NUMBER, Word.TIME)
-        return named & ~is_measure & ~tokens.is_a(end, Tag.FINITE)
-
-    def is_passive(self, at: np.ndarray) -> np.ndarray:
-        """As in "was badly burned", "was struck and killed" and "worker struck by"."""
-        tokens = self.tokens
-        before = tokens.find_other_than(Tag.ADVERB, Word.FILLER).last(at - 1)
-        linked = tokens.is_a(before, Word.COPULA, Word.LINKING)
-        coordinated = tokens.is_a(before, Tag.COORDINATOR) & ~self.has_object(at)
-        coordinated &= tokens.find(Word.COPULA, Word.LINKING).within(tokens.sentence_start(at), at)
-        return linked | coordinated | tokens.is_a(at + 1, Word.BY)
-
-    @cached_property
-    def main_verbs(self) -> np.ndarray:
-        """The verbs that say what happened: not "was", "began to", or one in a relative clause."""
-        tokens = self.tokens
-        at = np.flatnonzero(tokens.are(Tag.FINITE, Tag.PARTICIPLE) & ~tokens.are(Word.AUXILIARY))
-        after_auxiliary = tokens.is_a(tokens.past_adverbs(at - 1), Word.AUXILIARY)
-        at = at[(tokens.is_a(at, Tag.FINITE) | after_auxiliary)]
-        at = at[
-            ~(
-                tokens.is_a(at, Word.CATENATIVE, Word.ASPECT)
-                & tokens.is_a(at + 1, Word.TO, Tag.GERUND)
-            )
-        ]
-        # "The plank that he used", "the plank he used", "while he worked".
-        side_clause = tokens.are(Tag.RELATIVE, Word.MEANWHILE)
-        side_clause |= tokens.are(Word.PERSON) & previous(tokens.are(Tag.NOUN))
-        earlier = np.maximum(np.append(NOWHERE, at)[:-1], tokens.sentence_start(at))
-        return marking(len(tokens), at[~Positions(side_clause).within(earlier, at)])
-
-    @cached_property
-    def any_verbs(self) -> np.ndarray:
-        """The main verbs, and the gerund of "after touching"."""
-        tokens = self.tokens
-        gerund = tokens.are(Tag.GERUND) & previous(tokens.are(Tag.PREPOSITION, Tag.SUBORDINATOR))
-        return self.main_verbs | (gerund & ~following(tokens.edge))
-
-
-class VerbClass:
-    def __init__(self, entries: Sequence[str], vocabulary: Vocabulary) -> None:
+    def __init__(self, classes: Sequence[Sequence[str]], vocabulary: Vocabulary) -> None:
+        if len(classes) > _MOST_CLASSES:
+            raise KbError(f"A preset may have {_MOST_CLASSES} different lists of verbs at most.")
         self._vocabulary = vocabulary
-        self.is_open = ANY in entries
-        self.members = [m for m in map(Member.of, entries) if m and m.verb != ANY]
-        plain = [m for m in self.members if not m.passive]
-        self._passive = vocabulary.among(m.verb for m in self.members if m.passive)
-        self._without_object = vocabulary.verbs_among(m.verb for m in plain if m.second is None)
-        self._with_any_object = vocabulary.verbs_among(m.verb for m in plain if m.second == ANY)
-        # Which forms of the vocabulary may be the first word of a member.
-        self.forms = self._passive | vocabulary.verbs_among(m.verb for m in plain if not m.idiom)
-        self._phrases, self._idioms = (
-            _Phrases(
-                [m for m in plain if m.second not in (None, ANY) and m.idiom == idiom], vocabulary
-            )
-            for idiom in (False, True)
+        parsed = {entry: Member.of(entry) for entries in classes for entry in entries}
+        self.members_of = [[m for m in map(parsed.get, entries) if m] for entries in classes]
+        bits_of: dict[Member, int] = defaultdict(int)
+        for number, members in enumerate(self.members_of):
+            for member in members:
+                bits_of[member] |= 1 << number
+        self.any_verb = bits_of.pop(Member(ANY, None, passive=False, idiom=False), 0)
+        self.members = list(bits_of)
+
+        bits = np.array(list(bits_of.values()), np.int64)
+        verb = vocabulary.find([member.verb for member in self.members])
+        second = np.array([member.second or "" for member in self.members], str)
+        passive, idiom = (
+            np.array([getattr(m, name) for m in self.members], bool)
+            for name in ("passive", "idiom")
         )
 
-    def find(self, uses: VerbUses) -> np.ndarray:
-        """Which tokens are the first word of a member."""
+        def table(chosen: np.ndarray) -> np.ndarray:
+            """The bits of the chosen members, by the form that they are listed under."""
+            found = np.zeros(len(vocabulary), np.int64)
+            np.bitwise_or.at(found, verb[chosen], bits[chosen])
+            return found
+
+        self._passive, self._any_object = table(passive), table(second == ANY)
+        self._no_object = table(~passive & (second == ""))
+        senses = {word for word in second.tolist() if word.startswith(SENSE_PREFIX)}
+        self._of_senses = [(table(second == s), vocabulary.of_senses([s])) for s in senses]
+        # Members of two words are looked up by their pair. The last entry is for no member.
+        paired = ~np.isin(second, ["", ANY, *senses])
+        keys, place = np.unique(
+            self._pairs(verb[paired], vocabulary.find(second[paired].tolist())), return_inverse=True
+        )
+        self._pair_index = KeyIndex(keys)
+        self._phrase_bits, self._idiom_bits = np.zeros((2, len(keys) + 1), np.int64)
+        np.bitwise_or.at(self._phrase_bits, place[~idiom[paired]], bits[paired & ~idiom])
+        np.bitwise_or.at(self._idiom_bits, place[idiom[paired]], bits[paired & idiom])
+
+        # Which forms of the vocabulary may be the first word of a member.
+        listed = marking(len(vocabulary), verb[~passive & ~idiom])
+        self.forms = listed | listed.take(vocabulary.verb) | (self._passive != 0)
+
+    def _pairs(self, verb: np.ndarray, second: np.ndarray) -> np.ndarray:
+        vocabulary = self._vocabulary
+        pair = vocabulary.verb[verb].astype(np.int64) * len(vocabulary) + vocabulary.event[second]
+        return pair.astype(np.uint64) * MIX
+
+    def find(self, uses: VerbUses) -> tuple[np.ndarray, np.ndarray]:
+        """The tokens that may open a member, and the classes that each is in."""
         tokens = uses.tokens
         at = np.flatnonzero(self.forms.take(tokens.form))
         form = tokens.form[at]
-        active = self._with_any_object[form] | self._phrases.found(tokens, at)
-        active |= self._without_object[form] & ~uses.has_object(at)
-        found = (active & uses.is_verb(at)) | (self._passive[form] & uses.is_passive(at))
-        members = marking(len(tokens), at[found & ~self._idioms.found(tokens, at)])
-        return members | uses.any_verbs if self.is_open else members
+        verb = self._vocabulary.verb[form]
+        phrases, idioms = self._with_second_word(tokens, at)
+        active = self._any_object[form] | self._any_object[verb] | phrases
+        active |= np.where(uses.has_object(at), 0, self._no_object[form] | self._no_object[verb])
+        bits = np.where(uses.is_verb(at), active, 0)
+        bits |= np.where(uses.is_passive(at), self._passive[form], 0)
+        return at, bits & ~idioms
 
-
-class _Phrases:
-    """Members of two words, each pair as one number."""
-
-    def __init__(self, members: list[Member], vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
-        of_words = [m for m in members if not str(m.second).startswith(SENSE_PREFIX)]
-        verbs = vocabulary.find([m.verb for m in of_words])
-        self._pairs = self._pair(verbs, vocabulary.find([str(m.second) for m in of_words]))
-        self._of_senses = [
-            (
-                vocabulary.verbs_among(m.verb for m in members if m.second == sense),
-                vocabulary.of_senses([sense]),
-            )
-            for sense in {str(m.second) for m in members if m not in of_words}
-        ]
-
-    def _pair(self, verb: np.ndarray, second: np.ndarray) -> np.ndarray:
-        vocabulary = self._vocabulary
-        return vocabulary.verb[verb].astype(np.int64) * len(vocabulary) + vocabulary.event[second]
-
-    def found(self, tokens: Tokens, at: np.ndarray) -> np.ndarray:
-        found, going = np.zeros(len(at), bool), np.ones(len(at), bool)
-        verb = tokens.form[at]
+    def _with_second_word(self, tokens: Tokens, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The classes that each verb is in by a word after it, and those that it is not in."""
+        phrases, idioms = np.zeros((2, len(at)), np.int64)
+        going = np.arange(len(at))
         for distance in range(1, SECOND_WORD_WITHIN + 1):
-            place = np.minimum(at + distance, len(tokens) - 1)
-            second = tokens.form[place]
-            listed = np.isin(self._pair(verb, second), self._pairs)
-            for verbs, nouns in self._of_senses:
-                listed |= verbs[verb] & nouns[second] & tokens.is_a(place, Tag.NOUN)
+            verb, place = tokens.form[at[going]], at[going] + distance
+            pair = self._pair_index.find(self._pairs(verb, tokens.form[place]))
             # "Ran out" and "knocked him down", but not "ran to the shop out of town".
             if distance > 1:
-                is_particle = tokens.is_a(place, Word.PARTICLE)
-                listed &= ~is_particle | ((distance == 2) & tokens.is_a(at + 1, Tag.PRONOUN))
-            found |= going & listed
-            going &= ~tokens.is_a(place, Tag.MARK, Tag.COORDINATOR, Tag.FINITE, Tag.SUBORDINATOR)
-        return found
+                after_pronoun = (distance == 2) & tokens.is_a(place - 1, Tag.PRONOUN)
+                pair[tokens.is_a(place, Word.PARTICLE) & ~after_pronoun] = -1
+            phrases[going] |= self._phrase_bits[pair]
+            idioms[going] |= self._idiom_bits[pair]
+            for verbs, nouns in self._of_senses:
+                is_such = nouns[tokens.form[place]] & tokens.is_a(place, Tag.NOUN)
+                phrases[going] |= np.where(is_such, verbs[self._vocabulary.verb[verb]], 0)
+            going = going[
+                ~tokens.is_a(place, Tag.MARK, Tag.COORDINATOR, Tag.FINITE, Tag.SUBORDINATOR)
+            ]
+        return phrases, idioms

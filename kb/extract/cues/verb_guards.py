@@ -4,66 +4,78 @@ from functools import cached_property
 
 import numpy as np
 
-from kb.arrays import Positions, following, previous
+from kb.arrays import Positions, following, marking, previous
 from kb.extract.cues.candidates import Candidates
 from kb.extract.cues.cue_group import VERB_GUARDS, Guard
 from kb.extract.cues.preset import Preset
-from kb.extract.cues.verb_classes import VerbClass, VerbUses
+from kb.extract.cues.verb_classes import VerbClasses
+from kb.extract.cues.verb_uses import VerbUses
 from kb.extract.text.grammar import Word
 from kb.extract.text.tags import Tag
 from kb.extract.text.tokens import Tokens
 from kb.extract.text.vocabulary import Vocabulary
 
 # A verb further from the cue than this belongs to something else.
-VERB_REACH = 14
+_VERB_REACH = 14
+# The number of the class of the preset's list `mishaps`, which the rules for slots ask about too.
+_MISHAPS = 0
 
 
 class VerbGuards:
     def __init__(self, preset: Preset, vocabulary: Vocabulary) -> None:
-        made: dict[tuple, VerbClass] = {}
-        # For each group of cues that has such guards, by its number, their classes.
-        self.of_group: dict[int, dict[Guard, VerbClass]] = {}
+        numbers = {tuple(preset.listed(preset.words.get("mishaps", []))): _MISHAPS}
+        # For each group of cues that has such guards, by its number, the numbers of their classes.
+        self.of_group: dict[int, dict[Guard, int]] = {}
         for number, group in enumerate(preset.cues):
             for guard in filter(group.guards.__contains__, VERB_GUARDS):
                 entries = tuple(preset.listed(group.guards[guard]))
-                if entries not in made:
-                    made[entries] = VerbClass(entries, vocabulary)
-                self.of_group.setdefault(number, {})[guard] = made[entries]
-        # Which forms of the vocabulary may open a member of any class.
-        self.forms = np.zeros(len(vocabulary), bool)
-        for verbs in made.values():
-            self.forms |= verbs.forms
+                self.of_group.setdefault(number, {})[guard] = numbers.setdefault(
+                    entries, len(numbers)
+                )
+        self.classes = VerbClasses(list(numbers), vocabulary)
 
-    def apply(self, tokens: Tokens, found: Candidates) -> None:
+    def apply(self, verbs: "Verbs", found: Candidates) -> None:
         """Note in `found` where each candidate's verbs are, or reject it."""
-        search, group_number = _Search(tokens), found.traits.group_number
+        group_number = found.traits.group_number
         for number, guards in self.of_group.items():
             own = np.flatnonzero(group_number == number)
-            for guard, verbs in guards.items():
+            for guard, verb_class in guards.items():
                 if not len(own):
                     break
                 is_cause = guard is Guard.CAUSE_VERB
-                verb, reached = search.verb_of(found[own], verbs, is_cause)
+                verb, reached = verbs.verb_of(found[own], verb_class, is_cause)
                 (found.cause_verb if is_cause else found.effect_verb)[own] = verb
                 found.reject(own[~reached], guard.reason)
                 own = own[reached]
 
 
-class _Search:
-    """A verb is reached from a cue if no other clause stands between them."""
+class Verbs:
+    """The classes' verbs among some tokens. A cue reaches one if no other clause is between."""
 
-    def __init__(self, tokens: Tokens) -> None:
-        self._tokens, self._uses = tokens, VerbUses(tokens)
-        self._members: dict[VerbClass, Positions] = {}
+    def __init__(self, tokens: Tokens, classes: VerbClasses) -> None:
+        self._tokens, self._uses, self._any_verb = tokens, VerbUses(tokens), classes.any_verb
+        self._at, self._bits = classes.find(self._uses)
+        self._members: dict[int, Positions] = {}
+
+    def members(self, verb_class: int) -> Positions:
+        if verb_class not in self._members:
+            bit = 1 << verb_class
+            members = marking(len(self._tokens), self._at[self._bits & bit != 0])
+            self._members[verb_class] = Positions(
+                members | self._uses.any_verbs if self._any_verb & bit else members
+            )
+        return self._members[verb_class]
+
+    @property
+    def mishaps(self) -> Positions:
+        return self.members(_MISHAPS)
 
     def verb_of(
-        self, cues: Candidates, verbs: VerbClass, is_cause: bool
+        self, cues: Candidates, verb_class: int, is_cause: bool
     ) -> tuple[np.ndarray, np.ndarray]:
         """For each cue the nearest of the verbs on that side, and whether it is reached."""
         tokens, traits = self._tokens, cues.traits
-        if verbs not in self._members:
-            self._members[verbs] = Positions(verbs.find(self._uses))
-        members = self._members[verbs]
+        members = self.members(verb_class)
 
         # "Slipped and fell". In "exploded, killing two" the cue is itself the verb.
         start = np.where(traits.is_event, cues.start, cues.end)
@@ -92,7 +104,7 @@ class _Search:
         return np.where(on_right, after, before), np.where(on_right, reached_after, reached_before)
 
     def _is_clear(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        return (end - start <= VERB_REACH) & ~self._barriers.within(start, end)
+        return (end - start <= _VERB_REACH) & ~self._barriers.within(start, end)
 
     @cached_property
     def _and_subjects(self) -> Positions:

@@ -41,7 +41,8 @@ def lemmas_in_context(tokens: Tokens, at: np.ndarray) -> np.ndarray:
 
 def jargon_lemmas(written: list[str], vocabulary: Vocabulary) -> pl.Series:
     """Words that the table lacks. Those made of two that it has inflect like the second."""
-    spelt = pl.Series(fold("\n".join(written)).split("\n")[: len(written)], dtype=pl.String)
+    folded = {word: word.lower() if word.isascii() else fold(word) for word in set(written)}
+    spelt = pl.Series(list(map(folded.get, written)), dtype=pl.String)
     # "APUs".
     plural_acronym = pl.Series(written, dtype=pl.String).str.contains(r"^[A-Z][A-Z0-9]+s$")
     spelt = spelt.str.head(-1).zip_with(plural_acronym, spelt)

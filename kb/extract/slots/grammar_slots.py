@@ -149,7 +149,8 @@ class GrammarSlots:
         """The tokens that are no events."""
         tokens, cues, size = self._tokens, self._cues, len(self._tokens)
         # The noun of "this problem caused" may be in another cue's slot.
-        glue = cover(size, self._glue.start, cues.start) & ~tokens.are(Tag.NOUN)
+        glue_start = np.maximum(self._glue.start, self._glue.sentence_start)
+        glue = cover(size, glue_start, cues.start) & ~tokens.are(Tag.NOUN)
         events_of_cues = marking(size, cues.start[cues.traits.is_event])
         silent = (self._in_cue | self._asides | glue) & ~events_of_cues
         # "The cause was FOUND TO BE".

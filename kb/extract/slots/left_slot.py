@@ -4,7 +4,7 @@ import numpy as np
 
 from kb.arrays import Positions
 from kb.extract.cues.candidates import Candidates
-from kb.extract.cues.prefilter import LOOK_BACK, WORDS_BEFORE_POINTER
+from kb.extract.cues.linking import LOOK_BACK, WORDS_BEFORE_POINTER
 from kb.extract.slots.clauses import Clauses
 from kb.extract.slots.fronting import Fronting
 from kb.extract.slots.glue import Glue

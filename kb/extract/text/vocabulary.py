@@ -150,34 +150,27 @@ class Vocabulary:
         table[:STAND_INS] = False
         return table | table.take(self.lemma) if inflected else table
 
-    def verbs_among(self, verbs: Iterable[str]) -> np.ndarray:
-        """Which forms are inflections of these verbs."""
-        table = self.among(verbs)
-        return table | table.take(self.verb)
-
     def spellings(self, forms: np.ndarray) -> list[str]:
         """Every way to write the forms that a mask marks."""
-        return self.text.filter(forms[self.meant]).to_list()
+        return self.text.gather(np.flatnonzero(forms[self.meant])).to_list()
 
-    def inflections_of(self, verbs: list[str]) -> dict[str, list[str]]:
-        """Each verb with all its forms."""
-        found = {verb: [verb] for verb in verbs}
-        forms = np.flatnonzero(self.verbs_among(verbs))
-        for verb, form in zip(
-            self.text.gather(self.verb[forms]), self.text.gather(forms), strict=True
-        ):
-            found.setdefault(verb, []).append(form)
-        return found
+    def inflections(self, verbs: list[str]) -> list[list[str]]:
+        """For each verb, all its forms."""
+        forms = self._forms_by(self.verb, self.verb[self.find(verbs)])
+        return [[verb, *others] for verb, others in zip(verbs, forms, strict=True)]
 
-    def spellings_of_events(self, words: list[str]) -> dict[str, list[str]]:
-        """Each word with all the forms that stand for its event."""
-        events = self.event[self.find(words)]
-        forms = np.flatnonzero(marking(len(self), events).take(self.event))
+    def spellings_of_events(self, words: list[str]) -> list[list[str]]:
+        """For each word, all the forms that stand for its event."""
+        return self._forms_by(self.event, self.event[self.find(words)])
+
+    def _forms_by(self, column: np.ndarray, values: np.ndarray) -> list[list[str]]:
+        forms = np.flatnonzero(marking(len(self), values).take(column))
         spelt: dict[int, list[str]] = {}
-        for event, form in zip(self.event[forms].tolist(), self.text.gather(forms), strict=True):
-            spelt.setdefault(event, []).append(form)
-        return {word: spelt[event] for word, event in zip(words, events.tolist(), strict=True)}
+        for value, form in zip(column[forms].tolist(), self.text.gather(forms), strict=True):
+            spelt.setdefault(value, []).append(form)
+        return [spelt[value] for value in values.tolist()]
 
     def of_senses(self, senses: list[str]) -> np.ndarray:
         """Which forms are nouns whose first sense is of one of these kinds, such as noun.state."""
-        return self._sense.is_in(senses).to_numpy()
+        kinds = self._sense.dtype.categories.is_in(senses).to_numpy()  # type: ignore[attr-defined]
+        return kinds.take(self.sense_number)
