@@ -254,3 +254,10 @@ def test_info_names_the_sources_that_an_older_extractor_read(cli, tmp_path):
     assert "read sample-reports.jsonl. Build" in cli("info", "--db", "format-1.db")[1]
     built(tmp_path, ["Rust caused a leak."])
     assert "older" not in cli("info")[1]
+
+
+def test_an_events_inflections_and_spellings_find_it_in_a_phrase(tmp_path):
+    base = built(tmp_path, ["Mold on the fan caused a timeout.", "He tripped because of a hose."])
+    assert (
+        base.query("mould on fans", "timeouts").count == base.query("hoses", "tripping").count == 1
+    )

@@ -74,9 +74,10 @@ def create_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 def main() -> None:
     atexit.register(gc.freeze)  # a last sweep of every object would add a tenth to a query
-    gc.set_threshold(100_000)  # by default a ranking's many rows are swept again and again
     # Only the command that was asked for is loaded, so a query starts as fast as Typer does.
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
+    if asked and COMMANDS[asked[0]].startswith("asking:"):
+        gc.set_threshold(1_000_000)  # or a ranking's many rows are swept again and again
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")  # also when piped on Windows

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from bisect import bisect
 from collections.abc import Collection, Sequence
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import NamedTuple
 
 from kb.extract.polarity import POLARITIES
@@ -108,7 +108,8 @@ def _matches(
     heads = [f"{name}_head" if role in roles else "NULL" for role, name in enumerate(ROLES)]
     columns = ", ".join(["s.id", "s.document_id", "s.text", *slots, *heads])
     rows = _select(db, ids_sql, columns, scope, "polarity = 'asserted'", with_kept)
-    return list(map(Match._make, rows))
+    # Faster than Match._make, which checks each row's length in Python.
+    return list(map(tuple.__new__, repeat(Match), rows))
 
 
 def matches(
