@@ -5,10 +5,9 @@ See docs/extraction.md.
 python benchmarks/extraction.py GOLD_FOLDER osha.xlsx
 """
 
-import json
 import re
+import sys
 from collections import Counter
-from itertools import product
 from pathlib import Path
 from typing import Annotated
 
@@ -20,11 +19,9 @@ from kb.commands.terminal import print_table
 from kb.extract.extractor import Extractor
 from kb.extract.recipe import ANALYZERS, make_recipe
 from kb.extract.text.grammar import Word
-from kb.extract.text.vocabulary import bundled_forms
 
-CASES = Path(__file__).parents[1] / "tests" / "cases"
-_FORMS = bundled_forms().filter(pl.col("lemma") == pl.int_range(pl.len()))
-RESPELT = dict(zip(_FORMS["form"], bundled_forms()["form"].gather(_FORMS["event"]), strict=True))
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from extraction_cases import FOLDER, outcomes
 
 
 def asserted(extractor: Extractor, texts: list[str]) -> list[list[dict]]:
@@ -38,22 +35,9 @@ def f1(right: int, found: int, gold: int) -> str:
     return f"{2 * right / (found + gold):.3f} (P {right / found:.2f}, R {right / gold:.2f})"
 
 
-def american(pairs: list[list[str]]) -> list[list[str]]:
-    """A case may name an event as its text spells it: "mould" for mold."""
-    return [[RESPELT.get(event, event) for event in pair] for pair in pairs]
-
-
-def cases(extractor: Extractor, path: Path) -> str:
-    items = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-    passed = forbidden = 0
-    for item in items:
-        item["expect"], item["forbid"] = (american(item[key]) for key in ("expect", "forbid"))
-    for item, rows in zip(items, asserted(extractor, [i["text"] for i in items]), strict=True):
-        pairs = {pair for row in rows for pair in product(row["causes"], row["effects"])}
-        wrong = pairs if item["none"] else pairs & set(map(tuple, item["forbid"]))
-        forbidden += bool(wrong)
-        passed += not wrong and pairs >= set(map(tuple, item["expect"]))
-    return f"{passed} of {len(items)}, {forbidden} with a forbidden pair"
+def cases(name: str, analyzer: str) -> str:
+    found = outcomes(name, analyzer)
+    return f"{found.count(None)} of {len(found)}, {found.count('forbidden')} with a forbidden pair"
 
 
 def read_semeval(path: Path) -> list[tuple[str, tuple[str, str] | None]]:
@@ -128,7 +112,8 @@ def measure(extractor: Extractor, gold: Path, osha: Path, half: slice) -> dict[s
         return asserted(extractor, [sentence.text for sentence in sentences])
 
     figures = {
-        f"cases: {path.stem}": cases(extractor, path) for path in sorted(CASES.glob("*.jsonl"))
+        f"cases: {path.stem}": cases(path.stem, extractor.recipe.analyzer)
+        for path in sorted(FOLDER.glob("*.jsonl"))
     }
     detection, *slots = semeval(extractor, read_semeval(gold / "semeval2010-task8-train.txt")[half])
     figures |= {"SemEval: F1": detection, "SemEval: right slots, reversed": ", ".join(slots)}

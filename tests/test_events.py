@@ -115,3 +115,41 @@ def test_a_list_is_made_searched_and_used(cli, tmp_path):
         == "soldier on\tuser\n"
     )
     assert json.loads(cli("query", "pride", "soldier on", "--json")[1])["count"] == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "event", "not_event"),
+    [
+        ("A worn bearing.", "bearing", "bear"),
+        ("The saws were blunt.", "saw", "see"),
+        ("She saw it.", "see", "saw"),
+        ("The left engine.", "left", "leave"),
+        ("He was building a wall.", "build", "building"),
+        ("Weight gain.", "weight gain", "weight gaining"),
+        ("He died of AIDS last year.", "aids", "aid"),
+        ("The corro-\nsion spread.", "corrosion", "sion"),
+        ("A self-\nclosing door.", "self-closing", "selfclosing"),
+        ("A <b>fire</b>&nbsp;door.", "fire door", "nbsp"),
+    ],
+)
+def test_a_word_is_read_in_context(text, event, not_event):
+    assert event in events(text) and not_event not in events(text)
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["trips", "tripping"],
+        ["timeout", "timeouts"],
+        ["mold", "mould", "moulds"],
+        ["failover", "failovers"],
+        ["PSU", "PSUs"],
+        ["odor", "odours"],
+    ],
+)
+def test_every_spelling_finds_the_event_in_text_and_in_queries(tmp_path, spellings):
+    kb.build([f"Damp caused {word}." for word in spellings], tmp_path / "a.db")
+    with kb.open(tmp_path / "a.db") as base:
+        assert [base.query("damp", word).count for word in spellings] == [len(spellings)] * len(
+            spellings
+        )

@@ -1,37 +1,20 @@
-import json
-from pathlib import Path
-
 import polars as pl
 import pytest
+from extraction_cases import CASE_FILES, cases, failures, known_failures
 from helpers import extractor, pairs, statements
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-
-def cases(name):
-    lines = (Path(__file__).parent / "cases" / f"{name}.jsonl").read_text("utf-8").splitlines()
-    return list(map(json.loads, lines))
-
-
-def faults(case):
-    """The pairs that are wrongly there, and those that are missing."""
-    found = pairs(case["text"])
-    wrong = found if case["none"] else found & set(map(tuple, case["forbid"]))
-    return wrong, set(map(tuple, case["expect"])) - found
-
+from kb.extract.cues.preset import load_preset
 
 CASES = cases("kinds") + cases("development")
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["text"][:50])
-def test_case(case):
-    assert faults(case) == (set(), set())
-
-
-def test_the_hard_probes_get_no_worse():
-    found = list(map(faults, cases("probes")))
-    assert sum(bool(wrong) for wrong, _ in found) <= 7
-    assert sum(bool(wrong or missing) for wrong, missing in found) <= 20
+@pytest.mark.parametrize("name", CASE_FILES)
+def test_exactly_the_known_failures_fail(name):
+    """Strike a case off the list when it passes. Never add one without a reason in the commit."""
+    known = {line.split("\t")[2]: line.split("\t")[1] for line in known_failures(name)}
+    assert failures(name) == known
 
 
 def test_capitals_change_nothing():
@@ -111,3 +94,118 @@ def test_a_document_gives_the_same_in_any_company(texts, preset):
 
 def test_what_did_not_happen_is_nobodys_effect():
     assert pairs("The storm caused no damage because it stayed at sea.") == set()
+
+
+def spoken_words(preset):
+    """The words that the preset's rules name, with some that they do not."""
+    named = [example for group in load_preset(preset).cues for example in group.examples]
+    return sorted({word.strip("[]") for text in named for word in text.split(" ")} - {""})
+
+
+SENTENCES = [case["text"] for name in ("constructions", "probes") for case in cases(name)]
+DAMAGE = ['"', " , ", ". ", "\n", "\n\n", "\xa0", "é", " 12 ", "-", "'", " (", ") ", " Dr. "]
+
+
+@st.composite
+def tangled_texts(draw):
+    """Real sentences, cut, joined, shouted and with marks put between their words."""
+    words = " ".join(draw(st.lists(st.sampled_from(SENTENCES), min_size=1, max_size=4))).split(" ")
+    extra = st.sampled_from([*DAMAGE, *(f" {word} " for word in spoken_words("standard"))])
+    for at, piece in draw(st.lists(st.tuples(st.integers(0, len(words) - 1), extra), max_size=4)):
+        words[at] += piece
+    text = " ".join(words[draw(st.integers(0, 3)) :])
+    return draw(st.sampled_from([text, text.upper(), text.replace("e", "é")]))
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(tangled_texts(), min_size=20, max_size=20),
+    st.sampled_from(["paper", "standard", "broad"]),
+)
+def test_the_prefilter_never_changes_the_output(texts, preset):
+    reader, series = extractor(preset), pl.Series(texts)
+    assert reader.extract(series).rows() == reader.analyze(series).statements.rows()
+
+
+def test_an_inflected_word_before_a_cue_needs_no_other_cue_to_be_seen():
+    for ending in (".", " since 1998."):
+        assert ("frost", "crack") in pairs(f"The pipe cracked from the frost{ending}")
+
+
+def test_a_statement_knows_its_line():
+    found = statements("Title\n\nAll was well.\nThen the corro-\nsion spread.\nRust caused a leak.")
+    assert [row["line"] for row in found] == [5]
+
+
+@pytest.mark.parametrize(
+    ("text", "implied"),
+    [
+        ("He slipped and fell.", True),
+        ("He fell because he slipped.", False),
+        ("Ice damaged the pipe.", False),
+    ],
+)
+def test_a_sequence_is_marked_as_implied(text, implied):
+    assert [row["implied"] for row in statements(text)] == [implied]
+
+
+def test_a_sequence_leaves_the_explicit_statement_whole():
+    explicit, implied = statements("Ice caused him to slip and fall.")
+    assert (explicit["effects"], explicit["implied"]) == (["slip", "fall"], False)
+    assert (implied["causes"], implied["effects"]) == (["slip"], ["fall"])
+
+
+@pytest.mark.parametrize(
+    ("text", "causes", "effects", "polarity"),
+    [
+        (
+            "The crop failed due to lack of rain.",
+            ["lack", "not rain"],
+            ["crop", "fail"],
+            "asserted",
+        ),
+        ("Gloves led to fewer injuries.", ["glove"], ["injury"], "prevented"),
+        ("Gloves led to a sharp reduction in cuts.", ["glove"], ["cut"], "prevented"),
+        ("The leak was wrongly attributed to rust.", ["rust"], ["leak"], "denied"),
+    ],
+)
+def test_the_opposite_is_never_counted(text, causes, effects, polarity):
+    [found] = statements(text)
+    assert (found["causes"], found["effects"], found["polarity"]) == (causes, effects, polarity)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "effect"),
+    [
+        ("The painter lost his balance and fell from the ladder.", "lose balance", "fall"),
+        ("The old scaffold gave way, injuring two workers.", "give way", "injure"),
+        ("I stopped the tablets because of the severe side effects.", "side effect", "stop"),
+        ("We were late because the engine would not start.", "not start", "late"),
+        ("A series of loose bolts caused the ladder to slip.", "loose bolt", "slip"),
+        ("The driver's fatigue led to a loss of control.", "fatigue", "control loss"),
+        ("He suffered a fracture because the floor was wet.", "wet floor", "fracture"),
+        ("Frost made the road very slippery.", "frost", "slippery"),
+        ("A leak occurred because the pipe began to corrode.", "corrode", "leak"),
+    ],
+)
+def test_heads(text, cause, effect):
+    [found] = statements(text)
+    assert (found["cause_head"], found["effect_head"]) == (cause, effect)
+
+
+def test_a_head_is_made_of_its_slots_events():
+    for row in extractor().extract(pl.Series(SENTENCES)).rows(named=True):
+        for role in ("cause", "effect"):
+            words = {word for event in row[f"{role}s"] for word in event.split()}
+            assert set(row[f"{role}_head"].split()) <= words, row["text"]
+
+
+def test_causes_and_effects_that_are_apart_already():
+    causes, effects = (
+        pl.Series(["A loose bolt", None, "the"]),
+        pl.Series(["oil leaks", "fire", "fire"]),
+    )
+    [row] = extractor().paired(causes, effects).rows(named=True)
+    assert (row["text"], row["document"]) == ("A loose bolt → oil leaks", 0)
+    assert (row["causes"], row["effect_head"]) == (["loose", "bolt"], "oil leak")
+    assert row["text"][row["effect_start"] : row["effect_end"]] == "oil leaks"

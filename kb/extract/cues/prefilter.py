@@ -32,6 +32,8 @@ class Prefilter:
         self._vocabulary = vocabulary
         self._signs: dict[Sign, int] = defaultdict(int)
         self._bits: dict[frozenset[Sign], int] = {}
+        # The anchors that count only beside certain other bits.
+        self._anchors_with: dict[int, set[Sign]] = defaultdict(set)
         # A sentence goes on if it has all the bits of any one of these.
         self.needs = {CUE}
         # Two neighbouring sentences go on if each has its bits: "He slipped. He fell."
@@ -50,6 +52,8 @@ class Prefilter:
             verbs = {g: self._add_verbs(c) for g, c in classes.items() if Member.of(ANY) not in c}
             for _, rules in groupby(some, lambda rule: rule.template_number):
                 self._add_template(list(rules), finder.guards.of_group[number], verbs)
+        for need, anchors in self._anchors_with.items():
+            self.needs.add(need | self._bit(anchors))
         self.finder = SignFinder(self._signs)
 
     def _add(self, signs: Iterable[Sign], bits: int) -> None:
@@ -87,10 +91,11 @@ class Prefilter:
         )
         if anchors is None:
             self.needs.add(need)
-        elif (need or group.learned) and (bit := self._bit(anchors)):
+        elif group.learned and (bit := self._bit(anchors)):
             self.needs.add(need | bit)
-            if group.learned:
-                self._add(self._signs_against(rules, guards), bit)
+            self._add(self._signs_against(rules, guards), bit)
+        elif need:
+            self._anchors_with[need] |= anchors
         else:
             self._add(anchors, CUE)
 
@@ -149,5 +154,5 @@ def _signs_of_verb(member: Member, forms: list[str], seconds: list[str]) -> list
 
 
 def _are_telling(words: list[str]) -> bool:
-    """Whether to ask for one of these. A mark cannot be asked for, and "the" is everywhere."""
-    return bool(words) and all(words) and not {"the", "to", "is"}.intersection(words)
+    """Whether to ask for one of these. A mark cannot be asked for, and "the" spares nothing."""
+    return bool(words) and all(words) and "the" not in words

@@ -25,6 +25,8 @@ _WORDS_PER_STEP = 1 << 14
 _FURTHEST_SECOND = SECOND_WORD_WITHIN + 2
 # A word with this bit is to be tried with its neighbours; with the other, with the words after it.
 _IN_PAIR, _OPENS_PHRASE = np.uint64(1 << 62), np.uint64(1 << 63)
+# Words that most sentences hold, and which so tell least.
+EVERYWHERE = {"the", "a", "of", "in", "to", "is", "was", "this", "that", "which", "from", "for"}
 
 
 def letter_runs(text: str) -> list[str]:
@@ -36,8 +38,8 @@ def _commonest() -> frozenset[str]:
     return frozenset(bundled_lines("stop-words.txt"))
 
 
-def _rarity(word: str) -> tuple[bool, int]:
-    return word not in _commonest(), len(word)
+def _rarity(word: str) -> tuple[bool, bool, int]:
+    return word not in EVERYWHERE, word not in _commonest(), len(word)
 
 
 class Sign(NamedTuple):

@@ -43,7 +43,7 @@ def jargon_lemmas(written: list[str], vocabulary: Vocabulary) -> pl.Series:
     """Words that the table lacks. Those made of two that it has inflect like the second."""
     folded = {word: word.lower() if word.isascii() else fold(word) for word in set(written)}
     spelt = pl.Series(list(map(folded.get, written)), dtype=pl.String)
-    # "APUs".
+    # "PSUs".
     plural_acronym = pl.Series(written, dtype=pl.String).str.contains(r"^[A-Z][A-Z0-9]+s$")
     spelt = spelt.str.head(-1).zip_with(plural_acronym, spelt)
 
@@ -65,6 +65,8 @@ def jargon_lemmas(written: list[str], vocabulary: Vocabulary) -> pl.Series:
     is_particle = vocabulary.is_in[Word.PARTICLE][singulars]
     lemma = np.where(is_particle, singulars, vocabulary.event[second])
     real = joins & (is_particle | _is_common(second, vocabulary))
+    # "Self-closing" and "tied-off" describe; only a plural inflects after a hyphen.
+    real &= np.array(["-" not in word or word.endswith("s") for word in words])
     # In reverse, so that the longest ending has the last word.
     lemmas = {
         words[n]: beginnings[n] + vocabulary.text[int(lemma[n])] for n in np.flatnonzero(real)[::-1]
