@@ -3,13 +3,14 @@
 import json
 from unittest.mock import patch
 
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from test_sources_reading import REPORTS, batches, damaged, documents, texts, write
 
 from kb.errors import KbError
-from kb.sources import json_lines, stream, tabular
+from kb.sources import json_lines, stream
 
 RECORDS = [{"id": n, "text": text} for n, text in enumerate(REPORTS)]
 
@@ -29,9 +30,7 @@ def test_nested_fields_are_found_and_kept(tmp_path):
     assert batch.notes == ["a.jsonl: text read from column 'report.body'"]
 
 
-@pytest.mark.parametrize("small", [0, 1000])
-def test_damage_takes_no_neighbour(tmp_path, monkeypatch, small):
-    monkeypatch.setattr(json_lines, "SMALL_BYTES", small)
+def test_damage_takes_no_neighbour(tmp_path):
     lines = [
         '{"id": 1.0, "text": "One."}',
         '{"text": "Cut sho',
@@ -68,14 +67,12 @@ def test_polars_and_python_agree_whatever_the_batches(tmp_path_factory, records)
         found = batches(path, keep_columns=("more",))
         return [(batch.documents.rows(), batch.damaged) for batch in found]
 
-    with patch.object(json_lines, "SMALL_BYTES", 0), patch.object(tabular, "SMALL_BYTES", 0):
-        with_polars = outcome()
-    assert with_polars == outcome()
+    with patch.object(json_lines, "_decode", side_effect=pl.exceptions.ComputeError):
+        with_python = outcome()
+    assert with_python == outcome()
 
 
-@pytest.mark.parametrize("small", [0, 1000])
-def test_half_a_surrogate_pair_costs_no_record(tmp_path, monkeypatch, small):
-    monkeypatch.setattr(json_lines, "SMALL_BYTES", small)
+def test_half_a_surrogate_pair_costs_no_record(tmp_path):
     path = write(
         tmp_path / "a.jsonl", '{"text": "It broke \\ud83d today."}\n{"text": "\\udc00 Ok"}'
     )
@@ -116,8 +113,7 @@ def test_an_array_survives_a_damaged_record_but_not_truncation(tmp_path):
             texts(write(path, content[:-cut]))
 
 
-def test_two_records_on_a_line_shift_no_other(tmp_path, monkeypatch):
-    monkeypatch.setattr(json_lines, "SMALL_BYTES", 0)
+def test_two_records_on_a_line_shift_no_other(tmp_path):
     path = write(tmp_path / "a.jsonl", '{"text": "A"},{"text": "B"}\n{"text": "C"}')
     assert (documents(path), len(damaged(path))) == ([("line 2", "C")], 1)
 

@@ -11,6 +11,8 @@ import sys
 
 import polars as pl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from xopen import xopen
 
 from kb.errors import KbError
@@ -89,9 +91,17 @@ def test_encodings_and_line_ends_give_the_same_text(tmp_path, encoding, newline)
         assert file.read() == "\n\n".join(REPORTS)
 
 
-def test_a_late_foreign_byte_garbles_no_other_line(tmp_path):
-    path = write(tmp_path / "a.txt", "It didn’t.\n".encode() * 9000 + b"A caf\xe9.\n")
-    assert set(texts(path)) == {"It didn’t.", "A café."}
+def test_an_accent_far_down_a_windows_file_is_read(tmp_path):
+    path = write(tmp_path / "a.txt", b"It rained.\n" * 9000 + b"A caf\xe9.\n")
+    assert set(texts(path)) == {"It rained.", "A café."}
+
+
+@settings(max_examples=200)
+@given(st.text(st.sampled_from("aé ’”😀€±°#日ß\n"), max_size=12))
+def test_utf8_is_never_taken_for_another_encoding(tmp_path_factory, more):
+    path = write(tmp_path_factory.getbasetemp() / "utf8.txt", f"Rain caused floods {more}.")
+    with open_text(str(path)) as file:
+        assert file.read() == f"Rain caused floods {more}."
 
 
 def test_an_encoding_can_be_named(tmp_path):
@@ -147,7 +157,7 @@ import pathlib, sys
 from kb.sources import ReadOptions, find_sources, read
 [source] = find_sources(["-"], ReadOptions(), pathlib.Path(sys.argv[1])).sources
 print(source.name, sum(len(batch.documents) for batch in read(source, ReadOptions())))
-print({"fsspec", "charset_normalizer", "fastexcel", "markdown_it"} & set(sys.modules))
+print({"fsspec", "requests", "python_calamine", "markdown_it"} & set(sys.modules))
 """
     data = gzip.compress(as_json_lines(REPORTS).encode())
     done = subprocess.run(

@@ -78,5 +78,5 @@ def test_documents_do_not_depend_on_batches_or_parts(tmp_path_factory, head, wor
         whole = documents(path, link=LINK)
         assert "".join("".join(text for _, text in whole).split()) == "".join(content.split())
         assert documents(path, part_size=size, link=LINK) == whole
-        with patch.object(stream, "BATCH_BYTES", size), patch.object(text, "SMALL_BYTES", 0):
+        with patch.object(stream, "BATCH_BYTES", size):
             assert documents(path, link=LINK) == whole

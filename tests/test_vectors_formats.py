@@ -42,6 +42,7 @@ FILES = {
     "binary without newlines, gzipped": gzip.compress(binary(b"")),
     "python 2 pickle": python_2_pickle(),
     "pickle by columns": pickle.dumps((WORDS, np.asfortranarray(MATRIX, ">f8")), 4),
+    **{f"counts {n}": pickle.dumps(((WORDS, [9] * 5), MATRIX), n) for n in range(3)},
     **{f"pickle {n}": pickle.dumps((tuple(WORDS), MATRIX), n) for n in range(6)},
 }
 
@@ -58,6 +59,10 @@ def assert_whole(space):
 @pytest.mark.parametrize("name", FILES)
 def test_every_format_gives_the_same_vectors(tmp_path, name):
     assert_whole(load(tmp_path, FILES[name]))
+
+
+def test_a_no_break_space_stays_inside_its_word(tmp_path):
+    assert_whole(load(tmp_path, f"kill\xa0 9 9 9\n10\xa0000 9 9 9\n{GLOVE}".encode()))
 
 
 def test_polyglots_archive(tmp_path):

@@ -3,9 +3,10 @@
 import dataclasses
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, Literal, Self, get_args, get_origin
 
 from kb.errors import KbError
 
@@ -19,6 +20,8 @@ Columns = str | int | Sequence[str | int] | None
 Analyzer = Literal["fast", "spacy"]
 # "refuse" counts each document once, and refuses a change that it cannot count rightly.
 OnOverlap = Literal["refuse", "replace", "keep-both"]
+# Counts are multiplied in 64 bits, which a larger one might overflow.
+LARGEST_COUNT = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,18 @@ class ExtractOptions:
     keep_columns: Columns = _option(
         None, Flag("--keep-column", "A column to keep with the evidence.", "C", list[str])
     )
+    cause_column: str | int | None = _option(
+        None, Flag("--cause-column", "The causes, where each row is one statement.", "C")
+    )
+    effect_column: str | int | None = _option(
+        None, Flag("--effect-column", "The effects that go with --cause-column.", "C")
+    )
+    sheets: Columns = _option(
+        None, Flag("--sheet", "A sheet to read, by name or number.", "NAME", list[str])
+    )
+    table: str | None = _option(
+        None, Flag("--table", "The table or view to read in a SQLite file.", "NAME")
+    )
     format: str | None = _option(
         None, Flag("--format", "Read as this format, whatever the file's name.", "NAME")
     )
@@ -75,13 +90,35 @@ class ExtractOptions:
     )
     jobs: int | None = _option(None, Flag("--jobs", "Cores to use.  [default: all]", takes=int))
 
+    @classmethod
+    def of(cls, options: dict[str, Any]) -> Self:
+        """From a caller's keywords."""
+        names = [field.name for field in dataclasses.fields(cls)]
+        if unknown := [name for name in options if name not in names]:
+            raise KbError(f"There is no option '{unknown[0]}'. Choose from: {', '.join(names)}.")
+        return cls(**options)
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            if not _fits(value := getattr(self, field.name), field.type):
+                usage = field.metadata["flags"][0]
+                raise KbError(f"{field.name} cannot be {value!r:.40}. It is as {usage.name}.")
+        if (self.cause_column is None) != (self.effect_column is None):
+            raise KbError("--cause-column and --effect-column go together. Give both.")
+        if self.cause_column is not None and self.text_columns:
+            raise KbError("Give --text-column, or --cause-column and --effect-column, not both.")
+
     def reading(self, preset: "Preset") -> "ReadOptions":
         from kb.extract.cues.linking import link_pattern
         from kb.sources import ReadOptions
 
         return ReadOptions(
             text_columns=_names(self.text_columns),
-            id_column=None if self.id_column is None else str(self.id_column),
+            id_column=_name(self.id_column),
+            cause_column=_name(self.cause_column),
+            effect_column=_name(self.effect_column),
+            sheets=_names(self.sheets),
+            table=self.table,
             keep_columns=_names(self.keep_columns),
             format=self.format,
             encoding=self.encoding,
@@ -119,13 +156,35 @@ class BuildOptions(MergeOptions, ExtractOptions):
     )
 
     def __post_init__(self) -> None:
-        if self.min_count < 1 or (self.max_evidence is not None and self.max_evidence < 1):
-            raise KbError("--min-count and --max-evidence must be 1 or more.")
         if self.on_overlap not in get_args(OnOverlap):
             raise KbError(f"on_overlap is one of: {', '.join(get_args(OnOverlap))}.")
+        super().__post_init__()
+        for count in (self.min_count, self.max_evidence):
+            if count is not None and not 1 <= count <= LARGEST_COUNT:
+                raise KbError(f"--min-count and --max-evidence are from 1 to {LARGEST_COUNT:,}.")
         if self.storage and not self.scheduler:
             raise KbError("--storage is for a cluster's partial counts. Give --scheduler too.")
 
 
-def _names(columns: Columns) -> tuple[str, ...]:
-    return tuple(map(str, [columns] if isinstance(columns, str | int) else columns or ()))
+def _fits(value: Any, kind: Any) -> bool:
+    """Whether a value is of the type that its option declares."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        return isinstance(value, str) and value in parts
+    if origin is Sequence:
+        return isinstance(value, Collection) and all(_fits(item, parts[0]) for item in value)
+    if origin is os.PathLike:
+        return isinstance(value, os.PathLike)
+    if parts:
+        return any(_fits(value, part) for part in parts)
+    return isinstance(value, Integral if kind is int else kind)
+
+
+def _name(column: str | int | None) -> str | None:
+    return None if column is None else str(column)
+
+
+def _names(columns: Any) -> tuple[str, ...]:
+    if columns is None:
+        return ()
+    return tuple(map(str, [columns] if isinstance(columns, str | Integral) else columns))

@@ -14,6 +14,7 @@ from kb.builder.recipe_choice import recipe_for
 from kb.builder.shards import WORDING, SourceReport, bundles, place_in, statements_of
 from kb.builder.summary import Summary
 from kb.builder.workers import cores, local_workers
+from kb.errors import KbError
 from kb.extract.explanation import Sentence
 from kb.extract.extractor import Extractor
 
@@ -47,6 +48,8 @@ class Preview:
 
     def sentences(self) -> Iterator[tuple[str, str, Sentence]]:
         """Every sentence with what was tried on it, after its source's and document's names."""
+        if self._options.cause_column is not None:
+            raise KbError("--explain shows how cues are read, and --cause-column needs none.")
         for documents in self._documents():
             for some in documents.iter_slices(_DOCUMENTS_EXPLAINED):
                 for sentence in self._extractor.explain(some["text"]):

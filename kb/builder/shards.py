@@ -12,7 +12,7 @@ from kb.builder.work_folder import WorkFolder
 from kb.errors import KbError
 from kb.extract.extractor import Extractor
 from kb.sources import Batch, Layout
-from kb.sources.model import BATCH_BYTES
+from kb.sources.model import ARROW, BATCH_BYTES
 from kb.store.hashes import hashes, key_hashes, sketch_of
 
 # The summary lists this many damaged records of a source, and counts the rest.
@@ -32,6 +32,7 @@ class SourceReport:
     damaged_count: int = 0
     failure: str | None = None
     sketch: str | None = None
+    foreign: int = 0
 
     def add(self, other: "SourceReport") -> None:
         if not self.documents:
@@ -40,6 +41,7 @@ class SourceReport:
         self.notes = list(dict.fromkeys(self.notes + other.notes))
         self.damaged = (self.damaged + other.damaged)[:_DAMAGE_LISTED]
         self.damaged_count += other.damaged_count
+        self.foreign += other.foreign
         self.failure = self.failure or other.failure
 
 
@@ -79,6 +81,7 @@ def bundles(feeds: Iterable[Feed], readings: dict[int, SourceReport]) -> Iterato
             for number, batch in enumerate(batches()):
                 count, damaged = len(batch.documents), batch.damaged
                 read = SourceReport(count, batch.layout, batch.notes, damaged, len(damaged))
+                read.foreign = batch.foreign
                 if not reading.documents and (count == 1 or count and batch.layout.is_prose):
                     read.sketch = sketch_of(batch.documents["text"])
                 reading.add(read)
@@ -99,9 +102,8 @@ def bundles(feeds: Iterable[Feed], readings: dict[int, SourceReport]) -> Iterato
 def statements_of(documents: pl.DataFrame, extractor: Extractor) -> pl.DataFrame:
     """Statements, each with its document's other columns. `name` says where it stands."""
     statements = _extracted(documents, extractor)
-    own = documents.drop("text", "line_offsets").rename({"line": "first_line"})[
-        statements["document"]
-    ]
+    own = documents.drop("text", "line_offsets", "cause_length")[statements["document"]]
+    own = own.rename({"line": "first_line"})
     line = (pl.col("first_line") + pl.col("line")).cast(pl.String)
     place = pl.coalesce("line " + line, "name")
     return statements.hstack(own).with_columns(name=place).drop("first_line")
@@ -109,6 +111,10 @@ def statements_of(documents: pl.DataFrame, extractor: Extractor) -> pl.DataFrame
 
 def _extracted(documents: pl.DataFrame, extractor: Extractor) -> pl.DataFrame:
     """Statements, with their lines counted in the file, where markup may stand between them."""
+    if documents["cause_length"].is_not_null().any():
+        text, length = pl.col("text"), pl.col("cause_length")
+        sides = documents.select(text.str.head(length), effect=text.str.slice(length + len(ARROW)))
+        return extractor.paired(*sides.get_columns())
     statements = extractor.extract(documents["text"])
     if documents["line_offsets"].null_count() == len(documents):
         return statements

@@ -32,6 +32,8 @@ class Summary:
     # How many records were skipped, and where the first few of each source are.
     damaged_count: int = 0
     damaged: list[str] = field(default_factory=list)
+    # Pages that were skipped because their archive marks them as not English.
+    foreign_pages: int = 0
     # Sources that could not be read. Nothing of them was counted.
     failures: list[str] = field(default_factory=list)
 
@@ -48,7 +50,10 @@ class Summary:
         self.notes += reading.notes
         self.damaged += reading.damaged
         self.damaged_count += reading.damaged_count
-        if not reading.documents and not reading.damaged:
+        self.foreign_pages += reading.foreign
+        if not reading.documents and reading.foreign:
+            self.notes.append(f"{name} holds only pages that it marks as not English.")
+        elif not reading.documents and not reading.damaged:
             self.notes.append(f"{name} is empty: it holds no text.")
         return reading.documents > 0
 

@@ -1,16 +1,18 @@
 """Where a build keeps its shards and partial counts: a private folder, or shared storage."""
 
 import io
-import shutil
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import fsspec
 import polars as pl
 
 from kb.errors import KbError
+from kb.sources.stream import is_url
 
 _FRAMES_HELD = 64
 
@@ -25,41 +27,41 @@ class WorkFolder:
     def __reduce__(self) -> tuple:
         return WorkFolder, (self.folder,)
 
-    def _remote(self, name: str = "") -> tuple[Any, str] | None:
-        if "://" not in self.folder:
-            return None
-        from fsspec.core import url_to_fs  # 45 ms that a local build need not spend
-
+    @cached_property
+    def _place(self) -> tuple[Any, str]:
+        """The file system, and the folder's path on it."""
+        if not is_url(self.folder):  # fsspec would take "::" in a path for a chain of URLs
+            return fsspec.filesystem("file"), self.folder
         try:
-            return url_to_fs(f"{self.folder}/{name}")
+            return fsspec.url_to_fs(self.folder)
         except (ValueError, ImportError) as error:
             raise KbError(f"The address given with --storage cannot be used: {error}") from error
 
     def created(self) -> "WorkFolder":
         """The same work, ready for use, under a name that holds in any working folder."""
-        if remote := self._remote():
-            remote[0].makedirs(remote[1], exist_ok=True)
-            return self
-        Path(self.folder).mkdir(mode=0o700, parents=True, exist_ok=True)
-        return WorkFolder(str(Path(self.folder).absolute()))
+        system, root = self._place
+        system.makedirs(root, exist_ok=True)
+        if "file" in system.protocol:
+            system.chmod(root, 0o700)
+        return self if is_url(self.folder) else WorkFolder(str(Path(self.folder).absolute()))
 
     def write(self, name: str, data: bytes | memoryview) -> None:
         """All of it or nothing, even if two workers write the same name."""
-        partial = f"{name}.{uuid.uuid4().hex}.partial"
-        if remote := self._remote(name):
-            filesystem, path = remote
-            filesystem.pipe_file(path.removesuffix(name) + partial, bytes(data))
-            filesystem.mv(path.removesuffix(name) + partial, path)
-        else:
-            Path(self.folder, partial).write_bytes(data)
-            Path(self.folder, partial).replace(Path(self.folder, name))
+        system, root = self._place
+        partial = f"{root}/{name}.{uuid.uuid4().hex}.partial"
+        with system.open(partial, "wb") as file:
+            file.write(data)
+        system.mv(partial, f"{root}/{name}")
+
+    def share(self, path: str, name: str) -> str:
+        """Copy a local file in, and give the address at which workers find it."""
+        system, root = self._place
+        system.put_file(path, f"{root}/{name}")
+        return f"{self.folder}/{name}"
 
     def read(self, name: str, start: int = 0, end: int | None = None) -> bytes:
-        if remote := self._remote(name):
-            return remote[0].cat_file(remote[1], start, end)
-        with Path(self.folder, name).open("rb") as file:
-            file.seek(start)
-            return file.read(None if end is None else end - start)
+        system, root = self._place
+        return system.cat_file(f"{root}/{name}", start=start, end=end)
 
     def write_frame(self, name: str, frame: pl.DataFrame) -> None:
         buffer = io.BytesIO()
@@ -71,10 +73,7 @@ class WorkFolder:
     def read_frame(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         if name in self._held:
             return self._held[name][columns] if columns else self._held[name]
-        if self._remote():
-            return pl.read_ipc(self.read(name), columns=columns)
-        scan = pl.scan_ipc(Path(self.folder, name), glob=False, hive_partitioning=False)
-        return scan.select(columns or pl.all()).collect()
+        return pl.read_ipc(self.read(name), columns=columns)
 
     def holds_frame(self, name: str) -> bool:
         """False also for one that a power cut left incomplete."""
@@ -84,8 +83,6 @@ class WorkFolder:
         return False
 
     def remove(self) -> None:
-        if remote := self._remote():
-            with suppress(FileNotFoundError):
-                remote[0].rm(remote[1], recursive=True)
-        else:
-            shutil.rmtree(self.folder, ignore_errors=True)
+        system, root = self._place
+        with suppress(OSError):
+            system.rm(root, recursive=True)

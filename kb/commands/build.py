@@ -103,6 +103,8 @@ def print_summary(summary: "Summary", db: Path, seconds: float, json: bool) -> N
         )
         if summary.damaged_count:
             added += f" Skipped {counted(summary.damaged_count, 'damaged record')}."
+        if summary.foreign_pages:
+            added += f" Skipped {counted(summary.foreign_pages, 'page')} marked as not English."
         print(added if summary.sources else "Nothing new to add.")
         if summary.sources:
             print(_documents_line(summary))

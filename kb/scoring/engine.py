@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Mapping, Sized
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import polars as pl
 
@@ -14,12 +15,13 @@ from kb.scoring.method_options import Method
 from kb.scoring.methods import scorer_class
 from kb.scoring.scorer import Scorer
 from kb.scoring.sentences import SentenceReader, Sentences
+from kb.sources.columns import matching_columns
 
 BATCH_ROWS = 20_000
 
 
 def _text(value: object) -> str:
-    if value is None or isinstance(value, float) and value != value:
+    if value is None or not isinstance(value, str) and str(value) in ("nan", "<NA>"):
         return ""  # an empty cell of a data frame
     if not isinstance(value, str):
         raise KbError(f"A cause or effect to score must be text, and {value!r:.40} is not.")
@@ -28,6 +30,21 @@ def _text(value: object) -> str:
 
 def _is_pair(value: object) -> bool:
     return isinstance(value, Sized) and not isinstance(value, str | Mapping) and len(value) == 2
+
+
+def _rows(pairs: Any) -> Iterable[tuple[str, str]]:
+    """A data frame gives its columns called cause and effect, or else its only two."""
+    if not isinstance(pairs, Iterable) or isinstance(pairs, str):
+        raise KbError("Give pairs of texts to score, (cause, effect), or a data frame of them.")
+    if not hasattr(pairs, "columns"):
+        return pairs
+    frame: Any = pairs
+    columns = {str(name): name for name in frame.columns}
+    named = [matching_columns(side, list(columns)) for side in ("cause", "effect")]
+    if not all(named) and (any(named) or len(columns) != 2):
+        raise KbError("A data frame to score needs columns called cause and effect, or only two.")
+    cause, effect = [found[0] for found in named] if all(named) else columns
+    return zip(frame[columns[cause]], frame[columns[effect]], strict=True)
 
 
 class Engine:
@@ -79,7 +96,7 @@ class Engine:
         method = Method(name, model)
         self.scorer(method)
         scored: list[ScoredPair] = []
-        pairs = iter(pairs)
+        pairs = iter(_rows(pairs))
         while batch := list(islice(pairs, BATCH_ROWS)):
             if any(not _is_pair(pair) for pair in batch):
                 raise KbError("Each pair to score must be two texts: (cause, effect).")

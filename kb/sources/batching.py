@@ -5,11 +5,13 @@ from functools import lru_cache
 
 import polars as pl
 
+from kb.sources.decoding import unix_lines
 from kb.sources.model import BATCH_BYTES, DOCUMENT_SCHEMA, Batch, Layout
-from kb.sources.stream import unix_lines
 
 # A document's text and name, or a message about a damaged record.
 Item = tuple[str, str] | str
+# The item for a page that its archive marks as not English.
+FOREIGN = "not English"
 
 
 @lru_cache(maxsize=64)
@@ -37,36 +39,28 @@ def frame_of_lines(pieces: Iterable[tuple[int, str]], **more: Sequence[object]) 
     return frame_of(documents, line=[line for line, _ in filled], **more)
 
 
-def with_null_columns(documents: pl.DataFrame) -> pl.DataFrame:
-    """Complete a frame that has some of the columns of documents."""
-    return pl.DataFrame(
-        [
-            documents[name] if name in documents else _nulls(name, len(documents))
-            for name in DOCUMENT_SCHEMA
-        ]
-    )
-
-
 def batched(items: Iterable[Item], layout: Layout) -> Iterator[Batch]:
     """If the layout has a key, each document's name is its key."""
     documents: list[tuple[str, str]] = []
     damaged: list[str] = []
-    size = 0
+    size = foreign = 0
 
     def batch() -> Batch:
         keys = [name if layout.key_column else None for _, name in documents]
-        return Batch(frame_of(documents, key=keys), layout=layout, damaged=damaged)
+        return Batch(frame_of(documents, key=keys), layout=layout, damaged=damaged, foreign=foreign)
 
     for item in items:
-        if isinstance(item, str):
+        if item == FOREIGN:
+            foreign += 1
+        elif isinstance(item, str):
             damaged.append(item)
         elif text := clean_text(item[0]):
             documents.append((text, item[1]))
             size += len(text)
         if size >= BATCH_BYTES:
             yield batch()
-            documents, damaged, size = [], [], 0
-    if documents or damaged:
+            documents, damaged, size, foreign = [], [], 0, 0
+    if documents or damaged or foreign:
         yield batch()
 
 

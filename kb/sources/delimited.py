@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+import numpy as np
 import polars as pl
 
 from kb.sources.columns import column_names
 from kb.sources.header import find_header
-from kb.sources.model import RECORD_BYTES, SAMPLE_ROWS, SMALL_BYTES, Rows, Table
+from kb.sources.model import RECORD_BYTES, SAMPLE_ROWS, ReadOptions, Rows, Table
 from kb.sources.separator import DECLARATION, find_separator, is_punctuation
 from kb.sources.stream import Stream
 
@@ -29,7 +30,7 @@ class Record:
     fault: str | None = None
 
 
-def tables(stream: Stream, expected: Sequence[str] | None) -> Iterator[Table]:
+def tables(stream: Stream, expected: Sequence[str] | None, options: ReadOptions) -> Iterator[Table]:
     blocks = stream.whole_lines()
     first = next(blocks)
     separator = find_separator(stream.head)
@@ -93,11 +94,10 @@ class Parser:
 
     def parse(self, block: bytes, is_last: bool) -> tuple[Rows, bytes]:
         """The whole rows in a block, and what is left for the next."""
-        if len(block) > SMALL_BYTES:
-            end, quote = _end_of_rows(block, self.separator)
-            can_stop = end == len(block) or (end and not is_last)
-            if can_stop and (rows := self._with_polars(block[:end], quote)):
-                return rows, block[end:]
+        end, quote = _end_of_rows(block, self.separator)
+        can_stop = end == len(block) or not is_last
+        if end and can_stop and (rows := self._with_polars(block[:end], quote)):
+            return rows, block[end:]
         return self._with_python(block, is_last)
 
     def _with_polars(self, block: bytes, quote: str | None) -> Rows | None:
@@ -114,6 +114,9 @@ class Parser:
         except pl.exceptions.PolarsError:
             return None
         if (cells[""].str.strip_chars() != "").any():
+            return None
+        may_hold_rows = (column.str.contains(r"\t.*\n|\n.*\t").any() for column in cells)
+        if quote and self.separator == "\t" and any(may_hold_rows):
             return None
         numbers = pl.int_range(self.row, self.row + len(cells), eager=True)
         self.row += len(cells)
@@ -159,8 +162,10 @@ def _fitted(record: Record, separator: str, width: int) -> list[str]:
 def _frame(rows: list[list[str]], names: list[str], wanted: list[str]) -> pl.DataFrame:
     places = {name: place for place, name in enumerate(names) if name in wanted}
     return pl.DataFrame(
-        pl.Series(name, [row[place] if place < len(row) else None for row in rows], pl.String)
-        for name, place in places.items()
+        [
+            pl.Series(name, [row[place] if place < len(row) else None for row in rows], pl.String)
+            for name, place in places.items()
+        ]
     )
 
 
@@ -168,8 +173,6 @@ def _end_of_rows(block: bytes, separator: str) -> tuple[int, str | None]:
     """Where the last whole row ends (0 if quotes break RFC 4180), and the quote in use."""
     if b'"' not in block:
         return len(block), None
-    import numpy as np
-
     # Before the first byte comes the last, which is a line break.
     data = np.frombuffer(block, np.uint8)
     quotes = np.flatnonzero(data == QUOTE)
@@ -194,8 +197,13 @@ def _records(lines: list[str], separator: str, is_last: bool) -> Iterator[Record
         first = start
         try:
             for cells in reader:
-                yield Record(cells, lines[start], first + reader.line_num - start)
-                start = first + reader.line_num
+                end = first + reader.line_num
+                if separator == "\t" and _swallows_rows(lines[start:end], cells):
+                    yield _loosely_quoted([lines[start]], separator)
+                    start += 1
+                    break
+                yield Record(cells, lines[start], end - start)
+                start = end
         except csv.Error as error:
             is_open = "end of data" in str(error)
             if is_open and not is_last and sum(map(len, lines[start:])) <= RECORD_BYTES:
@@ -203,6 +211,14 @@ def _records(lines: list[str], separator: str, is_last: bool) -> Iterator[Record
             record = _loosely_quoted(lines[start : first + reader.line_num], separator)
             yield record
             start += record.height
+
+
+def _swallows_rows(lines: list[str], cells: list[str]) -> bool:
+    """Whether the lines of a quoted cell are rows of a TSV, in which the quotes were only text."""
+    if len(lines) == 1 or not any("\t" in cell and "\n" in cell for cell in cells):
+        return False
+    is_indented = all(line.startswith("\t") for line in lines[1:])
+    return lines[0].count("\t") == lines[-1].count("\t") > 0 and not is_indented
 
 
 def _loosely_quoted(lines: list[str], separator: str) -> Record:
@@ -217,7 +233,10 @@ def _loosely_quoted(lines: list[str], separator: str) -> Record:
         line = whole
     found = re.findall(rf"(?:^|{mark})(?:{cell})", line)
     cells = [re.sub(r'["\\]"', '"', quoted) or bare for quoted, bare in found]
-    if line is whole and len(lines) > 1 and any("\n" in cell for cell in cells):
+    if line is whole and len(lines) > 1:
+        has_swallowed = separator == "\t" and _swallows_rows(lines, cells)
+        if has_swallowed or not any("\n" in cell for cell in cells):
+            return _loosely_quoted(lines[:1], separator)
         return Record(cells, lines[0], len(lines))
     # A TSV is seldom quoted, so there a lone quote is only text.
     is_open = any(bare.lstrip().startswith('"') and bare.count('"') == 1 for _, bare in found)

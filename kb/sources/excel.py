@@ -1,16 +1,19 @@
-"""Excel and OpenDocument workbooks: every sheet is a table."""
+"""Excel and OpenDocument workbooks: every visible sheet is a table."""
 
+import datetime
 import io
 import zipfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
-import fastexcel
 import polars as pl
+from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetVisibleEnum
 
 from kb.errors import KbError
-from kb.sources.columns import column_names
+from kb.sources.columns import column_names, matching_columns
 from kb.sources.header import TOP_ROWS, find_header
-from kb.sources.model import SAMPLE_ROWS, Rows, Table
+from kb.sources.model import SAMPLE_ROWS, ReadOptions, Rows, Table
 from kb.sources.stream import Stream, failing_as
 from kb.sources.tabular import in_batches
 
@@ -18,7 +21,21 @@ from kb.sources.tabular import in_batches
 WORKBOOK_BYTES = 512 << 20
 
 
-def tables(stream: Stream, expected: Sequence[str] | None) -> Iterator[Table]:
+def tables(stream: Stream, expected: Sequence[str] | None, options: ReadOptions) -> Iterator[Table]:
+    workbook = _open(stream)
+    names = workbook.sheet_names
+    hidden = [s.name for s in workbook.sheets_metadata if s.visible != SheetVisibleEnum.Visible]
+    chosen = [_sheet_called(wanted, names, stream.name) for wanted in options.sheets]
+    notes = [f"left out the hidden sheet '{name}'; --sheet reads it" for name in hidden]
+    for name in dict.fromkeys(chosen) or [name for name in names if name not in hidden]:
+        with failing_as(stream.name):
+            sheet = workbook.get_sheet_by_name(name)
+        if sheet.start:
+            table = _table(sheet, expected)
+            yield replace(table, sheet=name if names[1:] else None, notes=[] if chosen else notes)
+
+
+def _open(stream: Stream) -> CalamineWorkbook:
     data = stream.read(WORKBOOK_BYTES + 1)
     with failing_as(stream.name):
         if len(data) > WORKBOOK_BYTES or _unpacked_size(data) > WORKBOOK_BYTES:
@@ -28,13 +45,8 @@ def tables(stream: Stream, expected: Sequence[str] | None) -> Iterator[Table]:
             )
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise KbError(f"{stream.name} has a password. Save a copy without one.")
-        workbook = fastexcel.read_excel(data)
-    for name in workbook.sheet_names:
-        with failing_as(stream.name):
-            sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            grid = pl.DataFrame(sheet)
-        if not grid.is_empty():
-            yield _table(grid, expected, name if workbook.sheet_names[1:] else None)
+        has_merges = b"opendocument" not in data[:100]  # the library cannot tell those of ODS
+        return CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=has_merges)
 
 
 def _unpacked_size(data: bytes) -> int:
@@ -44,21 +56,68 @@ def _unpacked_size(data: bytes) -> int:
     return sum(member.file_size for member in members if "/media/" not in member.filename)
 
 
-def _table(grid: pl.DataFrame, expected: Sequence[str] | None, sheet: str | None) -> Table:
-    # A date has no time of day, and Excel writes a CR as _x000D_.
-    grid = grid.select(
-        pl.all()
-        .str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")
-        .str.replace_all("_x000D_", "\r", literal=True)
+def _sheet_called(wanted: str, names: list[str], source: str) -> str:
+    if found := matching_columns(wanted, names):
+        return found[0]
+    raise KbError(f"{source} has no sheet '{wanted}'. Its sheets are: {', '.join(names)}.")
+
+
+def _table(sheet: Any, expected: Sequence[str] | None) -> Table:
+    # The grid starts at the sheet's first row, and at its first column in use.
+    empty_rows, empty_columns = sheet.start
+    columns = zip(*sheet.to_python(empty_as_none=True), strict=True)
+    grid = pl.DataFrame(
+        [
+            pl.Series(str(place), [None] * empty_rows + list(map(_as_text, cells)), pl.String)
+            for place, cells in enumerate(columns)
+        ]
     )
     top = grid.head(2 * TOP_ROWS).fill_null("").rows()
     header = None if expected is None else find_header(top, expected)
     start = 0 if header is None else header + 1
-    body = grid[start:]
-    body.columns = column_names([""] * grid.width if header is None else top[header])
+    grid.columns = column_names([""] * grid.width if header is None else top[header])
+    unmerged = grid[start:]
+    merged = [
+        (first_row - start, last_row - start, column - empty_columns)
+        for (first_row, column), (last_row, _) in _merged_ranges(sheet)
+        if start <= first_row < last_row
+    ]
+    body = _filled_down(unmerged, merged)
 
     def rows(columns: list[str]) -> Iterator[Rows]:
-        return in_batches(body[columns], start + 1)
+        for batch in in_batches(body[columns], start + 1):
+            first = batch.numbers[0] - start - 1
+            yield replace(batch, unmerged=unmerged.slice(first, len(batch.cells)))
 
-    filled = body.filter(pl.any_horizontal(pl.all().is_not_null()))
-    return Table(filled.head(SAMPLE_ROWS), rows, sheet=sheet)
+    filled = unmerged.filter(pl.any_horizontal(pl.all().is_not_null()))
+    return Table(filled.head(SAMPLE_ROWS), rows)
+
+
+def _merged_ranges(sheet: Any) -> list:
+    try:
+        return sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # in OpenDocument
+        return []
+
+
+def _filled_down(body: pl.DataFrame, merged: list[tuple[int, int, int]]) -> pl.DataFrame:
+    """A merged cell's value in each of its rows. Each has its first row, last row and column."""
+    origins: dict[int, list[int]] = {}
+    for first, last, column in merged:
+        if 0 <= column < body.width:
+            if column not in origins:
+                origins[column] = list(range(len(body)))
+            for row in range(first, min(last + 1, len(body))):
+                origins[column][row] = first
+    return body.with_columns(body.to_series(column)[rows] for column, rows in origins.items())
+
+
+def _as_text(cell: Any) -> str | None:
+    """As a CSV of the sheet would have it. Excel writes a CR as _x000D_."""
+    if isinstance(cell, str):
+        return cell.replace("_x000D_", "\r")
+    if isinstance(cell, float):
+        return f"{cell:.0f}" if cell.is_integer() else f"{cell:.15g}"
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    return None if cell is None else str(cell).lower()

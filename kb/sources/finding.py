@@ -76,6 +76,8 @@ def _local(path: str) -> Path:
 def locate(path: str, spool: Path) -> Source | list[Source]:
     """The one file that a path names, or the files in a folder or glob."""
     if path == "-":
+        if sys.stdin is None:
+            raise KbError("There is no input to read for '-'. Pipe some in, or name a file.")
         return _spooled(sys.stdin.buffer, "stdin", spool)
     if re.match(r"https?://", path, re.IGNORECASE):
         return _download(path, spool)

@@ -9,6 +9,12 @@ from kb.sources.columns import name_key
 TOP_ROWS = 50
 # Numbers, dates, times and codes such as INC-0042, but not names such as Summary2 or Q14.
 FIGURE = re.compile(r"[^a-zA-Z]*\d[^a-zA-Z]*|.*\d{3}.*|.*\d.*\d[-/:.]\d.*")
+# What a short report has and a label lacks. A label may be a question: "What caused it".
+REPORT = re.compile(
+    r"(?!(?i:what|why|how|who|when|where|which)\b)"
+    r"(.*\w (?i:because|due to|caused|causes|led to|resulted in|was|were) (?!by\b)\w.*\w"
+    r"|.* [a-z]{4,}[.!])"
+)
 
 Row = Sequence[str]
 
@@ -95,8 +101,16 @@ def _is_labels(row: Row, figures: list[int], body: list[list[str]]) -> bool:
         if words * 2 > len(above) or (words + years < len(above)):
             return words * 2 > len(above)
     return not any(
-        _is_sentence(cell) or _is_like(cell, [other[place] for other in body if other[place:]])
+        _is_value(cell, [other[place] for other in body if other[place:] and other is not row])
         for place, cell in enumerate(row)
+    )
+
+
+def _is_value(cell: str, below: list[str]) -> bool:
+    """Whether a cell is of a kind with those below it, and so does not name them."""
+    is_category = bool(cell) and below.count(cell) > len(below) / 5
+    return (
+        is_category or _is_sentence(cell) or bool(REPORT.fullmatch(cell)) or _is_like(cell, below)
     )
 
 

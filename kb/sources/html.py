@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
-from kb.errors import require
+from selectolax.lexbor import LexborHTMLParser
+
+from kb.errors import KbError
 from kb.sources.batching import batched
 from kb.sources.model import Batch, Layout, ReadOptions
 from kb.sources.stream import Stream
@@ -19,18 +22,33 @@ BLOCKS = (
 )
 # Stand-ins that no page holds, since a line break in HTML is only a space.
 BLOCK_END, LINE_END = "\ufdd0", "\ufdd1"
+# Parsing takes time in the square of the depth: a third of a second at this one.
+DEEPEST = 10_000
+# The start or end of an element that may hold another of its kind.
+NESTING_TAG = re.compile(
+    r"<(/?)(?!(?:area|br|col|dd|dt|hr|img|input|li|link|meta|option|p|source|td|th|tr|wbr)\b)"
+    r"[a-z][^<>]*(?<!/)>",
+    re.IGNORECASE,
+)
 
 
 def batches(stream: Stream, options: ReadOptions) -> Iterator[Batch]:
-    text = prose(stream.whole_text())
-    documents = [(text, "page")]
+    return one_document(prose(stream.whole_text(), stream.name), "page", options)
+
+
+def one_document(text: str, name: str, options: ReadOptions) -> Iterator[Batch]:
+    documents = [(text, name)]
     if options.paragraphs:
         documents = [(block, f"paragraph {n}") for n, block in enumerate(text.split("\n\n"), 1)]
     return batched(documents, Layout(is_prose=True))
 
 
-def prose(markup: str) -> str:
-    page = require("selectolax.lexbor", "web").LexborHTMLParser(markup)
+def prose(markup: str, where: str) -> str:
+    if markup.count("<") > DEEPEST:
+        steps = (-1 if slash else 1 for slash in NESTING_TAG.findall(markup))
+        if max(accumulate(steps, lambda depth, step: max(depth + step, 0)), default=0) > DEEPEST:
+            raise KbError(f"{where} nests more than {DEEPEST:,} elements. Save it as plain text.")
+    page = LexborHTMLParser(markup)
     # Innermost first, so that no node is touched after its parent has gone.
     for node in reversed(page.css(NOT_PROSE)):
         node.replace_with(BLOCK_END if node.tag == "pre" else "")
@@ -39,7 +57,7 @@ def prose(markup: str) -> str:
         node.insert_after(BLOCK_END)
     for node in page.css("br"):
         node.insert_before(LINE_END)
-    text = page.root.text().replace("\xad", "")
+    text = (page.root.text() if page.root else "").replace("\xad", "")
     lines = (
         " ".join(line.split()) for line in text.replace(BLOCK_END, 2 * LINE_END).split(LINE_END)
     )

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from kb.sources.json_lines import table_of
-from kb.sources.model import RECORD_BYTES, Table
+from kb.sources.model import RECORD_BYTES, ReadOptions, Table
 from kb.sources.stream import Stream, cut_short, too_long
 
 # What may stand between records, with the comments and Markdown fences that people leave in.
@@ -16,7 +16,7 @@ FIRST_KEY = re.compile(r'\{\s*("[^"]*")')
 DECODER = json.JSONDecoder(strict=False)
 
 
-def tables(stream: Stream, expected: Sequence[str] | None) -> Iterator[Table]:
+def tables(stream: Stream, expected: Sequence[str] | None, options: ReadOptions) -> Iterator[Table]:
     blocks = (
         "".join(record.replace("\n", " ") + "\n" for record in records).encode()
         for records in _records(stream)
@@ -75,15 +75,45 @@ def _unwrapped(whole: dict[str, Any]) -> list[Any]:
     if all(isinstance(value, dict) for value in values) and values[1:] + [*values[0]][1:]:
         if all(key.isdecimal() for key in values[0]):  # As pandas writes a table.
             return [{name: cells.get(row) for name, cells in whole.items()} for row in values[0]]
-        if values[1:] and values[0].keys() & values[1].keys():
+        if values[1:] and values[0].keys() & values[1].keys() and not _wraps_lists(values[0]):
             return [{"id": key} | record for key, record in whole.items()]
     if all(_is_column(value) and len(value) == len(values[0]) for value in values):
         return [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
-    largest = max(values, key=lambda value: len(str(value)))
+    largest = _largest(whole)
+    if isinstance(largest, list) and _is_column(largest):
+        return [text for value in values if _is_column(value) for text in value]
+    if _wraps_lists(whole):
+        lists = list(_lists_of_records(whole))
+        if len(lists) == 1:
+            return lists[0][1]
+        return [
+            record | {"list": record.get("list", name)} if isinstance(record, dict) else record
+            for name, records in lists
+            for record in records
+        ]
+    if isinstance(largest, dict) and (inner := _unwrapped(largest)) != [largest]:
+        return inner
+    return [whole]
+
+
+def _largest(whole: dict[str, Any]) -> Any:
+    return max(whole.values(), key=lambda value: len(str(value)), default=None)
+
+
+def _wraps_lists(whole: dict[str, Any]) -> bool:
+    """Whether an object's bulk is a list of records, and not fields of its own."""
+    largest = _largest(whole)
     if isinstance(largest, dict):
-        inner = _unwrapped(largest)
-        return [whole] if inner == [largest] else inner
-    return largest if isinstance(largest, list) else [whole]
+        return _wraps_lists(largest)
+    return isinstance(largest, list) and not _is_column(largest)
+
+
+def _lists_of_records(whole: dict[str, Any], above: str = "") -> Iterator[tuple[str, list[Any]]]:
+    for key, value in whole.items():
+        if isinstance(value, dict):
+            yield from _lists_of_records(value, f"{above}{key}.")
+        elif isinstance(value, list) and not _is_column(value):
+            yield above + key, value
 
 
 def _is_column(value: Any) -> bool:

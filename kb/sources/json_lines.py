@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from kb.errors import KbError
-from kb.sources.model import SAMPLE_ROWS, SMALL_BYTES, ReadOptions, Rows, Table
+from kb.sources.model import SAMPLE_ROWS, ReadOptions, Rows, Table
 from kb.sources.stream import Stream
 
 Path = tuple[str, ...]
@@ -25,7 +25,7 @@ def boundary(stream: Stream, options: ReadOptions) -> re.Pattern[bytes]:
     return re.compile(rb"\n")
 
 
-def tables(stream: Stream, expected: Sequence[str] | None) -> Iterator[Table]:
+def tables(stream: Stream, expected: Sequence[str] | None, options: ReadOptions) -> Iterator[Table]:
     blocks = stream.whole_lines()
     if stream.part.start or stream.part.stop:
         # Every part takes its columns from the top of the file.
@@ -40,7 +40,7 @@ def tables(stream: Stream, expected: Sequence[str] | None) -> Iterator[Table]:
 def table_of(first: bytes, blocks: Iterable[bytes], stream: Stream, unit: str) -> Iterator[Table]:
     """The table in blocks of JSON Lines, with the columns that the first block shows."""
     records = _sample(first)
-    paths = {".".join(path): path for record in records for path in record}
+    paths = _paths(records)
     if not paths:
         if first.strip(b"{} \t\n"):
             raise KbError(
@@ -55,12 +55,8 @@ def table_of(first: bytes, blocks: Iterable[bytes], stream: Stream, unit: str) -
         wanted = {name: paths.get(name, (name,)) for name in columns}
         line, where = stream.part.first_line, f"{stream.name}, {unit}"
         for block in blocks:
-            if len(block) < SMALL_BYTES:
-                few = block.decode().split("\n")[:-1]
-                yield _with_python(enumerate(few, line), wanted, where)
-                line += len(few)
-            else:
-                lines = pl.read_lines(block).to_series()
+            if block:
+                lines = pl.Series([block[:-1]]).cast(pl.String).str.split("\n")[0]
                 yield _with_polars(lines, line, wanted, where)
                 line += len(lines)
 
@@ -90,6 +86,18 @@ def _sample(block: bytes) -> list[dict[Path, Any]]:
         if len(records) == SAMPLE_ROWS or (line.end() > SAMPLE_BYTES and len(records) > 4):
             break
     return records
+
+
+def _paths(records: list[dict[Path, Any]]) -> dict[str, Path]:
+    """The columns. Keys that differ only in case are one, unless a record has both."""
+    paths: dict[str, Path] = {}
+    first_spellings: dict[str, Path] = {}
+    for path in dict.fromkeys(chain.from_iterable(records)):
+        name = ".".join(path)
+        first = first_spellings.setdefault(name.lower(), path)
+        if first == path or any(first in record and path in record for record in records):
+            paths[name] = path
+    return paths
 
 
 def _leaves(record: dict[str, Any], above: Path = ()) -> Iterator[tuple[Path, Any]]:
@@ -127,16 +135,13 @@ def _schema(paths: Iterable[Path]) -> dict[str, Any]:
 
 def _with_polars(lines: pl.Series, first: int, wanted: dict[str, Path], where: str) -> Rows:
     numbers = pl.int_range(first, first + len(lines), eager=True)
-    filled = lines.str.strip_chars_start() != ""
-    lines, numbers = lines.filter(filled), numbers.filter(filled)
     try:
         cells = _decode(lines, wanted)
-        # Only Python can tell a null from a missing field, or one in another letter case.
-        odd = cells.to_series().is_null()
+        odd = _needing_python(lines, cells, wanted)
     except pl.exceptions.PolarsError:
         cells = pl.DataFrame(schema=dict.fromkeys(wanted, pl.String)).clear(len(lines))
         odd = pl.repeat(True, len(lines), eager=True)
-    if not odd.any():
+    if odd is None:
         return Rows(cells, numbers)
     mended = _with_python(zip(numbers.filter(odd), lines.filter(odd), strict=True), wanted, where)
     numbers = pl.concat([numbers.filter(~odd), mended.numbers])
@@ -145,13 +150,34 @@ def _with_polars(lines: pl.Series, first: int, wanted: dict[str, Path], where: s
     return replace(mended, cells=cells[order], numbers=numbers[order])
 
 
+def _needing_python(
+    lines: pl.Series, cells: pl.DataFrame, wanted: dict[str, Path]
+) -> pl.Series | None:
+    """The lines, if any, that lack the first column or may spell another in other letter case."""
+    first, *others = cells.get_columns()
+    lacking = [column for column in others if column.has_nulls()]
+    if not lacking and not first.has_nulls():
+        return None
+    odd = first.is_null()
+    for column in lacking:
+        for key in wanted[column.name]:
+            quoted = f'"{pl.escape_regex(key)}"'
+            odd |= (
+                column.is_null() & lines.str.contains(f"(?i){quoted}") & ~lines.str.contains(quoted)
+            )
+    return odd if odd.any() else None
+
+
 def _decode(lines: pl.Series, wanted: dict[str, Path]) -> pl.DataFrame:
-    records = lines.str.json_decode(pl.Struct(_schema(wanted.values())))
+    line = pl.first()
+    filled = pl.when(line.str.contains(r"\S")).then(line)
+    schema = pl.Struct(_schema(wanted.values()))
+    records = lines.to_frame().select(filled.str.json_decode(schema)).to_series()
     if len(records) != len(lines):
         raise pl.exceptions.ShapeError("a line holds several records")
     return pl.DataFrame(
         {
-            name: reduce(lambda column, key: column.struct.field(key), path, records)
+            name: reduce(lambda column, key: column.struct.unnest().get_column(key), path, records)
             for name, path in wanted.items()
         }
     )

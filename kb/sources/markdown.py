@@ -9,12 +9,12 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from kb.sources.batching import clean_text, frame_of_lines
+from kb.sources.front_matter import without_front_matter
 from kb.sources.model import RECORD_BYTES, Batch, Layout, ReadOptions
 from kb.sources.stream import Stream, too_long
 from kb.sources.text import LONGEST
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\n[\w-]+ ?[:=].*?\n\1\n", re.DOTALL)
 NOT_PROSE = re.compile(r"\s*<(script|style|pre|!--)", re.IGNORECASE)
 TAG = re.compile(r"<[^<>]*>")
 
@@ -49,7 +49,7 @@ def _blocks(stream: Stream) -> Iterator[list[Block]]:
     for block in stream.whole_lines():
         text = rest + block.decode()
         if first_line == 1:
-            text = FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
+            text = without_front_matter(text)
         tokens = PARSER.parse(text)
         # The next block may continue the last paragraph, list or fence.
         starts = [token.map[0] for token in tokens if token.level == 0 and token.map]

@@ -31,7 +31,7 @@ def batches(stream: Stream, options: ReadOptions) -> Iterator[Batch]:
 def articles(stream: Stream) -> Iterator[tuple[str, str]]:
     """The title and latest wikitext of each page in the main namespace that is no redirect."""
     parser: Any = XMLPullParser(["start", "end"])
-    root, fields, unfinished = None, {}, 0
+    root, fields, unfinished, in_other_slot = None, {}, 0, False
     try:
         for block in stream.blocks():
             parser.feed(block.decode())
@@ -39,7 +39,9 @@ def articles(stream: Stream) -> Iterator[tuple[str, str]]:
             for event, element in parser.read_events():
                 root = element if root is None else root
                 tag = element.tag.rpartition("}")[2]
-                if event == "start":
+                if tag == "content":  # a further slot of the revision, with a text of its own
+                    in_other_slot = event == "start"
+                if event == "start" or in_other_slot:
                     continue
                 unfinished = 0
                 if tag in ("title", "ns", "redirect", "text"):

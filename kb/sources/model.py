@@ -7,8 +7,6 @@ from pathlib import Path
 import polars as pl
 
 BATCH_BYTES = 4 << 20
-# Below this, Python is done before Polars has planned its query. Folders of tiny files need that.
-SMALL_BYTES = 16 << 10
 # The most that one row, JSON record or page may hold.
 RECORD_BYTES = 32 << 20
 # Columns are chosen from this many rows at the top of a table.
@@ -16,6 +14,9 @@ SAMPLE_ROWS = 500
 
 # A text, JSON or Parquet file of more stored bytes than this is a crawl, unless columns are kept.
 CRAWL_BYTES = 4 << 20
+
+# What stands between a cause and an effect that a table gives apart.
+ARROW = " → "
 
 DOCUMENT_SCHEMA = pl.Schema(
     {
@@ -27,6 +28,8 @@ DOCUMENT_SCHEMA = pl.Schema(
         "line": pl.Int64,  # in text and Markdown, the line of the file on which it starts
         # Where markup was left out: for each line of the text, how far below `line` it stood.
         "line_offsets": pl.String,
+        # Where a row gives cause and effect apart: how many characters of the text are the cause.
+        "cause_length": pl.UInt32,
     }
 )
 
@@ -38,6 +41,11 @@ class ReadOptions:
     text_columns: tuple[str, ...] = ()
     id_column: str | None = None
     keep_columns: tuple[str, ...] = ()
+    cause_column: str | None = None
+    effect_column: str | None = None
+    # A workbook's sheets, by name or number, and a SQLite file's table.
+    sheets: tuple[str, ...] = ()
+    table: str | None = None
     format: str | None = None
     encoding: str | None = None
     # Whether prose of ordinary length is cut into paragraphs, as longer prose is.
@@ -113,6 +121,8 @@ class Batch:
     notes: list[str] = field(default_factory=list)
     # One message for each skipped record, with its line.
     damaged: list[str] = field(default_factory=list)
+    # How many pages were skipped because their archive marks them as not English.
+    foreign: int = 0
 
 
 @dataclass
@@ -126,6 +136,8 @@ class Rows:
     incomplete: list[str] = field(default_factory=list)
     # The stored bytes that these rows stand for, where the file is not read from start to end.
     size: int = 0
+    # A sheet's cells with each merged one only in its first row, so that its text counts once.
+    unmerged: pl.DataFrame | None = None
 
 
 @dataclass
@@ -140,3 +152,5 @@ class Table:
     unit: str = "row"
     # Set in a workbook with several sheets.
     sheet: str | None = None
+    # What the summary should say of the source.
+    notes: list[str] = field(default_factory=list)

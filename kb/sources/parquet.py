@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import polars as pl
 
-from kb.output import as_text
-from kb.sources.model import SAMPLE_ROWS, Rows, Table
+from kb.sources.model import SAMPLE_ROWS, ReadOptions, Rows, Table
 from kb.sources.stream import Stream, failing_as, is_url
 from kb.sources.tabular import in_batches
+from kb.sources.typed_cells import text_cells
 
 WINDOW_BYTES = 16 << 20
 POLARS_URL = re.compile(r"(file|s3|gs|az|abfss?)://(?!.*::)")
@@ -24,7 +24,7 @@ def _scan(stream: Stream) -> pl.LazyFrame:
     return pl.scan_parquet(location, glob=False, hive_partitioning=False)
 
 
-def tables(stream: Stream, expected: Sequence[str] | None) -> Iterator[Table]:
+def tables(stream: Stream, expected: Sequence[str] | None, options: ReadOptions) -> Iterator[Table]:
     """A part's share of the bytes stands for the same share of the rows."""
     part = stream.part
     size = part.source.size or 1
@@ -32,11 +32,8 @@ def tables(stream: Stream, expected: Sequence[str] | None) -> Iterator[Table]:
     with failing_as(stream.name):
         scan = _scan(stream)
         height = scan.select(pl.len()).collect().item()
-        cells = {
-            name: as_text(pl.nth(place), kind).alias(name)
-            for place, (name, kind) in enumerate(scan.collect_schema().items())
-        }
-        sample = scan.head(SAMPLE_ROWS).collect().select(cells.values())
+        cells = text_cells(scan.collect_schema())
+        sample = scan.head(SAMPLE_ROWS).select(cells.values()).collect()
 
     def row_at(offset: int) -> int:
         return height * offset // size

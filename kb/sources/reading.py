@@ -16,10 +16,12 @@ from kb.errors import KbError
 from kb.sources import tabular
 from kb.sources.batching import frame_of
 from kb.sources.columns import matching_columns
+from kb.sources.decoding import unix_lines
 from kb.sources.finding import locate
 from kb.sources.formats import FORMATS, format_of
+from kb.sources.front_matter import with_kept
 from kb.sources.model import BATCH_BYTES, CRAWL_BYTES, Batch, Part, ReadOptions, Source
-from kb.sources.stream import Stream, unix_lines
+from kb.sources.stream import Stream
 
 
 def _reader(name: str) -> ModuleType:
@@ -31,22 +33,32 @@ def read(part: Part | Source, options: ReadOptions) -> Iterator[Batch]:
     """Stream the documents. After a KbError, discard what the source has given."""
     part = part if isinstance(part, Part) else Part(part)
     with Stream(part, options.encoding) as stream:
-        name = format_of(stream, options)
-        reader = _reader(name)
-        if hasattr(reader, "tables"):
-            named = [*options.text_columns, options.id_column or "id", *options.keep_columns]
-            tables = reader.tables(stream, named if options.text_columns else ["text", *named])
-            is_bulk = name in ("json", "jsonl", "parquet") and part.source.size > CRAWL_BYTES
-            batches = tabular.batches(tables, stream.name, options, is_bulk)
-        else:
-            batches = reader.batches(stream, options)
         reported = 0
-        for batch in batches:
+        for batch in _batches(stream, options):
             batch.size = batch.size or max(stream.bytes_read() - reported, 0)
             reported += batch.size
             yield batch
         if (unreported := (part.stop or part.source.size) - part.start - reported) > 0:
             yield Batch(frame_of([]), size=unreported)
+
+
+def _batches(stream: Stream, options: ReadOptions) -> Iterator[Batch]:
+    name = format_of(stream, options)
+    reader = _table_reader(stream, name) if options.cause_column else _reader(name)
+    if not hasattr(reader, "tables"):
+        batches = reader.batches(stream, options)
+        return with_kept(batches, stream, options.keep_columns) if options.keep_columns else batches
+    texts = [*options.text_columns, *filter(None, [options.cause_column, options.effect_column])]
+    named = [*(texts or ["text"]), options.id_column or "id", *options.keep_columns]
+    is_bulk = name in ("json", "jsonl", "parquet") and stream.part.source.size > CRAWL_BYTES
+    return tabular.batches(reader.tables(stream, named, options), stream.name, options, is_bulk)
+
+
+def _table_reader(stream: Stream, name: str) -> ModuleType:
+    reader = _reader("csv" if name == "text" else name)
+    if not hasattr(reader, "tables"):
+        raise KbError(f"{stream.name} is not a table. Give CSV, Excel, JSON or Parquet.")
+    return reader
 
 
 def split(source: Source, options: ReadOptions, size: int) -> list[Part]:
@@ -121,11 +133,8 @@ def read_table(
     """
     options = options or ReadOptions()
     with open_stream(path, options.encoding) as stream:
-        name = format_of(stream, options)
-        reader = _reader("csv" if name == "text" else name)
-        if not hasattr(reader, "tables"):
-            raise KbError(f"{stream.name} is not a table. Give CSV, Excel, JSON or Parquet.")
-        tables = list(reader.tables(stream, expected if header else None))
+        reader = _table_reader(stream, format_of(stream, options))
+        tables = list(reader.tables(stream, expected if header else None, options))
         fitting = [
             table
             for table in tables
@@ -140,5 +149,5 @@ def read_table(
                     damaged += rows.damaged
                 elif rows.damaged:
                     raise KbError(f"{rows.damaged[0]}. Mend or remove it.")
-                cells = pl.DataFrame(map(tabular.clean, rows.cells.get_columns()))
+                cells = tabular.clean(rows.cells)
                 yield cells.filter(pl.any_horizontal(pl.all().is_not_null()))

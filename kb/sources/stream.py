@@ -3,25 +3,32 @@
 import codecs
 import hashlib
 import io
-import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Literal
 
-import polars as pl
 from xopen import xopen
 
 from kb.errors import KbError
+from kb.sources.decoding import WIDE, as_utf8, encoding_of, unix_lines
 from kb.sources.model import BATCH_BYTES, RECORD_BYTES, Part, Source
+
+Compression = Literal["gz", "bz2", "xz", "zst"]
 
 # Format, encoding and layout are judged from this much of a source, however it is split.
 HEAD_BYTES = 64 << 10
-COMPRESSIONS = {b"\x1f\x8b": "gz", b"BZh9": "bz2", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "zst"}
-COMPRESSIONS |= {b"BZh%d" % level: "bz2" for level in range(1, 9)}
-COLOUR_CODE = r"\x1b\[[0-9;]*m"
-WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+COMPRESSIONS: dict[Compression, tuple[bytes, ...]] = {
+    "gz": (b"\x1f\x8b",),
+    "bz2": tuple(b"BZh%d" % level for level in range(1, 10)),
+    "xz": (b"\xfd7zXZ",),
+    "zst": (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"),  # the second is how pzstd starts
+}
+
+
+def compression_of(head: bytes) -> Compression | None:
+    return next((kind for kind, starts in COMPRESSIONS.items() if head.startswith(starts)), None)
 
 
 def is_url(location: str) -> bool:
@@ -71,39 +78,6 @@ def too_long(where: str) -> KbError:
     )
 
 
-def unix_lines(data: bytes) -> bytes:
-    """Without NULs, a terminal's colour codes or CRs."""
-    if b"\x1b" in data:
-        data = re.sub(COLOUR_CODE.encode(), b"", data)
-    if b"\0" in data:
-        data = data.replace(b"\0", b"")
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
-
-
-def _is_utf8(data: bytes) -> bool:
-    if len(data) < HEAD_BYTES:
-        return data.isascii() or data.decode(errors="ignore").encode() == data
-    try:
-        # Far quicker than decoding, once the data is worth a call to Polars.
-        pl.Series([data]).cast(pl.String)
-    except pl.exceptions.ComputeError:
-        return False
-    return True
-
-
-def as_utf8(data: bytes) -> bytes:
-    """A line that is not UTF-8 is Windows-1252, so one stray byte garbles no other line.
-
-    Detectors often take English with a few accents for a Central European or Chinese encoding.
-    """
-    if _is_utf8(data):
-        return data
-    return b"\n".join(
-        line if _is_utf8(line) else line.decode("cp1252", "replace").encode()
-        for line in data.split(b"\n")
-    )
-
-
 class Stream:
     """One pass over a part of a source. Use it in a `with` block."""
 
@@ -118,10 +92,10 @@ class Stream:
         with ExitStack() as stack, failing_as(self.name):
             self.stored = self._file = stack.enter_context(open_stored(self.part.source))
             self.raw_head = self.stored.read(HEAD_BYTES)
-            self.compressed = self.raw_head.startswith(tuple(COMPRESSIONS))
-            if self.compressed:
+            kind = compression_of(self.raw_head)
+            self.compressed = kind is not None
+            if kind:
                 self.stored.seek(0)
-                kind = next(k for m, k in COMPRESSIONS.items() if self.raw_head.startswith(m))
                 self._file = stack.enter_context(xopen(self.stored, "rb", threads=0, format=kind))
                 self.raw_head = self._file.read(HEAD_BYTES)
             elif self.part.start:
@@ -160,19 +134,15 @@ class Stream:
         """The encoding to convert from, if it was given or is UTF-16 or UTF-32."""
         if self._given_encoding:
             try:
-                "".encode(self._given_encoding)
-            except LookupError:
+                bytes(4).decode(self._given_encoding, "replace")
+            except (LookupError, ValueError):  # codecs such as idna are not for files
                 raise KbError(
                     f"There is no encoding called '{self._given_encoding}'. "
                     "Try utf-8, utf-16 or cp1252."
                 ) from None
             return self._given_encoding
-        if self.raw_head.count(0) * 4 > len(self.raw_head):
-            from charset_normalizer import from_bytes
-
-            best = from_bytes(self.raw_head, cp_isolation=WIDE_ENCODINGS, threshold=1).best()
-            return best.encoding if best else None
-        return None
+        found = encoding_of(self.raw_head)
+        return found if found in WIDE else None
 
     @cached_property
     def head(self) -> str:
@@ -180,6 +150,8 @@ class Stream:
         data = self.raw_head
         if self.encoding:
             data = data.decode(self.encoding, "replace").encode()
+        elif len(data) == HEAD_BYTES:
+            data = data[: _block_end(data)]
         return as_utf8(unix_lines(data.removeprefix(codecs.BOM_UTF8))).decode()
 
     def blocks(self) -> Iterator[bytes]:
@@ -196,7 +168,7 @@ class Stream:
                 data, is_first = data.removeprefix(codecs.BOM_UTF8), False
             end = len(data) if self.at_end else _block_end(data)
             block, rest = b"".join((rest, memoryview(data)[:end])), data[end:]
-            yield as_utf8(unix_lines(block))
+            yield unix_lines(block) if decoder else as_utf8(unix_lines(block))
 
     def whole_lines(self) -> Iterator[bytes]:
         """Blocks that always end with a line break, for formats that have records."""

@@ -1,12 +1,12 @@
 """From the rows of any table to documents."""
 
-import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
-from kb.sources.batching import clean_text, frame_of, with_null_columns
+from kb.errors import KbError
+from kb.sources.batching import frame_of
 from kb.sources.columns import (
     MissingColumn,
     find_column,
@@ -14,18 +14,24 @@ from kb.sources.columns import (
     matching_columns,
     name_key,
 )
+from kb.sources.decoding import COLOUR_CODE
 from kb.sources.keys import find_key_column, other_columns
 from kb.sources.model import (
+    ARROW,
     BATCH_BYTES,
+    DOCUMENT_SCHEMA,
     RECORD_BYTES,
-    SMALL_BYTES,
     Batch,
     Layout,
     ReadOptions,
     Rows,
     Table,
 )
-from kb.sources.stream import COLOUR_CODE, too_long
+from kb.sources.stream import too_long
+
+# The columns in which FineWeb and its like mark a page's language.
+LANGUAGE, LANGUAGE_SCORE = "language", "language_score"
+_NO_VALUES = {name: pl.lit(None, kind) for name, kind in DOCUMENT_SCHEMA.items()}
 
 
 @dataclass
@@ -37,6 +43,8 @@ class Choice:
     kept: list[str]
     others: list[str]
     notes: list[str]
+    # Whether the two texts are a cause and its effect.
+    is_paired: bool
 
 
 def batches(
@@ -57,19 +65,23 @@ def batches(
             continue
         any_read = True
         notes = [f"{where}: {note}" for note in choice.notes]
+        notes += [f"{name}: {note}" for note in table.notes]
         columns = [*choice.texts, *filter(None, [choice.id]), *choice.kept, *choice.others]
         layout = Layout(
             is_crawl=is_bulk and not choice.kept,
             key_column=choice.id and name_key(choice.id),
             other_columns=tuple(map(name_key, choice.others)),
         )
+        marks_language = {LANGUAGE, LANGUAGE_SCORE} <= set(table.sample.columns)
+        columns += [LANGUAGE] if marks_language else []
         for rows in table.rows(list(dict.fromkeys(columns))):
-            if rows.cells.estimated_size() < SMALL_BYTES and len(rows.cells) < 100:
-                documents = _few_documents(rows, table, choice)
-            else:
-                documents = _documents(rows, table, choice, where)
+            english = _in_english(rows) if marks_language else rows
+            documents = _documents(english, table, choice, where)
             damaged = rows.damaged + (rows.incomplete if len(choice.texts) == 1 else [])
-            yield Batch(documents, rows.size, layout, notes, damaged)
+            if choice.is_paired:
+                damaged += _half_pairs(rows, choice, f"{where}, {table.unit}")
+            foreign = len(rows.cells) - len(english.cells)
+            yield Batch(documents, rows.size, layout, notes, damaged, foreign)
             notes = []
     for table, missing in passed_over:
         if not any_read:
@@ -87,6 +99,10 @@ def _choose(table: Table, options: ReadOptions, where: str, is_bulk: bool) -> Ch
     ]
     if len(texts) > len(options.text_columns):
         notes.append("text read from " + " and ".join(f"'{name}'" for name in texts))
+    pair = [wanted for wanted in (options.cause_column, options.effect_column) if wanted]
+    texts += [find_column(wanted, columns, where) for wanted in pair]
+    if pair and texts[0] == texts[1]:
+        raise KbError("--cause-column and --effect-column name the same column.")
     if not texts and not table.sample.is_empty():
         # A workbook's sheet of notes is often one column too, so there it must read like prose.
         only = columns if len(columns) == 1 and not table.sheet else []
@@ -106,9 +122,8 @@ def _choose(table: Table, options: ReadOptions, where: str, is_bulk: bool) -> Ch
     others = sorted(set(kept), key=name_key)
     if not (id_column or is_bulk):
         others = other_columns(table.sample, texts or columns)
-    return Choice(
-        list(dict.fromkeys(texts or columns)), id_column, [*dict.fromkeys(kept)], others, notes
-    )
+    texts, kept = list(dict.fromkeys(texts or columns)), list(dict.fromkeys(kept))
+    return Choice(texts, id_column, kept, others, notes, is_paired=bool(pair))
 
 
 def in_batches(cells: pl.DataFrame, first_row: int, size: int = 0) -> Iterator[Rows]:
@@ -123,55 +138,58 @@ def in_batches(cells: pl.DataFrame, first_row: int, size: int = 0) -> Iterator[R
         start = stop
 
 
-def clean(cells: pl.Series) -> pl.Series:
+def clean(cells: pl.DataFrame) -> pl.DataFrame:
     """Cells without NULs, colour codes, CRs or outer white space; null if nothing is left."""
-    if cells.str.contains(r"[\r\x00\x1b]").any():
-        cells = cells.str.replace_all(COLOUR_CODE, "")
-        cells = cells.str.replace_many(["\0", "\r\n", "\r"], ["", "\n", "\n"], leftmost=True)
-    return cells.str.strip_chars().replace("", None)
+    cell = pl.all()
+    # Replacing copies every text, so it is done only where there is something to replace.
+    if any(cells.select(cell.str.contains(r"\r|\x00|\x1b").any()).row(0)):
+        cell = cell.str.replace_all(rf"{COLOUR_CODE}|\x00", "").str.replace_all(r"\r\n?", "\n")
+    cell = cell.str.strip_chars()
+    return cells.select(pl.when(cell != "").then(cell))
 
 
-def _place(table: Table) -> str:
-    return f"{table.sheet}, {table.unit} " if table.sheet else f"{table.unit} "
+def _in_english(rows: Rows) -> Rows:
+    is_english = rows.cells[LANGUAGE].str.contains("(?i)^en").fill_null(True)
+    cells, numbers = rows.cells.filter(is_english), rows.numbers.filter(is_english)
+    return replace(rows, cells=cells, numbers=numbers, unmerged=None)
 
 
-def _few_documents(rows: Rows, table: Table, choice: Choice) -> pl.DataFrame:
-    """The same as `_documents`, without the millisecond that its queries take to start."""
-    documents, kept, keys, rests = [], [], [], []
-    for number, row in zip(rows.numbers.to_list(), rows.cells.rows(named=True), strict=True):
-        cells = {name: clean_text(cell or "") or None for name, cell in row.items()}
-        if text := "\n\n".join(filter(None, map(cells.get, choice.texts))):
-            keys.append(choice.id and cells[choice.id])
-            documents.append((text, keys[-1] or f"{_place(table)}{number}"))
-            rests.append(
-                "\t".join(cells[name] or "" for name in choice.others) if choice.others else None
-            )
-            values = {name: cells[name] for name in choice.kept}
-            kept.append(
-                json.dumps(values, ensure_ascii=False, separators=(",", ":")) if values else None
-            )
-    return frame_of(documents, kept=kept, key=keys, rest=rests)
+def _half_pairs(rows: Rows, choice: Choice, where: str) -> list[str]:
+    cause, effect = clean(rows.cells[choice.texts]).get_columns()
+    is_half = cause.is_null() != effect.is_null()
+    return [
+        f"{where} {number}: it has no {'effect' if given else 'cause'}"
+        for number, given in zip(rows.numbers.filter(is_half), cause.filter(is_half), strict=True)
+    ]
 
 
 def _documents(rows: Rows, table: Table, choice: Choice, where: str) -> pl.DataFrame:
-    def cells(name: str) -> pl.Expr:
-        return pl.lit(clean(rows.cells.get_column(name))).alias(name)
+    cells = rows.cells
+    if rows.unmerged is not None and not choice.is_paired:
+        cells = cells.with_columns(rows.unmerged[choice.texts].get_columns())
+    places = {name: place for place, name in enumerate(cells.columns)}
 
-    texts = list(map(cells, choice.texts))
-    place = pl.lit(_place(table)) + pl.lit(rows.numbers).cast(pl.String)
-    columns = {"text": texts[0], "name": place}
-    if texts[1:]:
+    def cell(name: str) -> pl.Expr:
+        return pl.nth(places[name])  # pl.col would take a name such as "*" for a pattern
+
+    texts = list(map(cell, choice.texts))
+    unit = f"{table.sheet}, {table.unit} " if table.sheet else f"{table.unit} "
+    place = pl.lit(unit) + pl.lit(rows.numbers).cast(pl.String)
+    columns = _NO_VALUES | {"text": texts[0], "name": place}
+    if choice.is_paired:
+        columns["text"] = pl.concat_str(texts, separator=ARROW)
+        columns["cause_length"] = texts[0].str.len_chars()
+    elif texts[1:]:
         columns["text"] = pl.concat_str(texts, separator="\n\n", ignore_nulls=True)
     if choice.id:
-        key = cells(choice.id)
-        columns |= {"key": key, "name": key.fill_null(place)}
+        columns |= {"key": cell(choice.id), "name": cell(choice.id).fill_null(place)}
     if choice.kept:
-        columns["kept"] = pl.struct(map(cells, choice.kept)).struct.json_encode()
+        columns["kept"] = pl.struct(map(cell, choice.kept)).struct.json_encode()
     if choice.others:
-        others = [cells(name).fill_null("") for name in choice.others]
+        others = [cell(name).fill_null("") for name in choice.others]
         columns["rest"] = pl.concat_str(others, separator="\t")
-    documents = with_null_columns(pl.select(value.alias(name) for name, value in columns.items()))
+    documents = clean(cells).select(**columns)
     sizes = documents["text"].str.len_bytes()
-    if (sizes > RECORD_BYTES).any():
+    if sizes.sum() > RECORD_BYTES and (sizes > RECORD_BYTES).any():
         raise too_long(f"{where}, {table.unit} {rows.numbers[sizes.arg_max() or 0]}")
-    return documents.filter(sizes > 0)
+    return documents if sizes.min() and not sizes.has_nulls() else documents.filter(sizes > 0)

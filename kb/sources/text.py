@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 
 import polars as pl
 
-from kb.sources.batching import frame_of_lines, with_null_columns
-from kb.sources.model import CRAWL_BYTES, SMALL_BYTES, Batch, Layout, ReadOptions
+from kb.sources.batching import frame_of_lines
+from kb.sources.model import CRAWL_BYTES, Batch, Layout, ReadOptions
 from kb.sources.stream import Stream
 
 # The most that is of ordinary length, some 50 pages. A longer paragraph or line is cut, in the
@@ -109,44 +109,17 @@ def _pieces(
 def _documents(data: bytes, first_line: int, by_line: bool, link: str) -> pl.DataFrame:
     """Cut at every separator. While cutting, a CR stands for a line break that must hold."""
     separator = "\n" if by_line else "\n\n"
-    if len(data) < SMALL_BYTES:
-        pieces: list[tuple[int, str]] = []
-        text = data.decode()
-        text = re.sub(rf"\n(?={link})", "\r", text) if by_line else re.sub(SPACES_ONLY, "\n", text)
-        for piece in text.split(separator):
-            piece = piece.replace("\r", "\n")
-            pieces += _cut(first_line, piece, link)
-            first_line += piece.count("\n") + len(separator)
-        return frame_of_lines(pieces)
-
-    whole = pl.Series("text", [data]).cast(pl.String)
-    if by_line:
-        whole = whole.str.replace_all(rf"\n({link})", "\r$1")
-    else:
-        whole = whole.str.replace_all(SPACES_ONLY, "\n")
-    texts = whole.str.split(separator).explode(empty_as_null=False)
-    if by_line:
-        texts = texts.str.replace_all("\r", "\n", literal=True)
-    heights = texts.str.count_matches("\n", literal=True).cast(pl.Int64) + len(separator)
-    ends = heights.cum_sum() + first_line
-    if (texts.str.len_bytes() > LONGEST).any():
-        starts = ends - heights
-        return frame_of_lines(
-            [cut for piece in zip(starts, texts, strict=True) for cut in _cut(*piece, link)]
-        )
-    column = pl.col("text")
-    below = column.str.strip_chars_start().str.count_matches("\n", literal=True) + len(separator)
-    line = pl.col("end") - below
-    return with_null_columns(
-        pl.LazyFrame({"text": texts, "end": ends})
-        .select(
-            text=column.str.strip_chars(),
-            name="line " + line.cast(pl.String),
-            line=line,
-        )
-        .filter(column != "")
-        .collect()
-    )
+    text = data.decode()
+    text = re.sub(rf"\n(?={link})", "\r", text) if by_line else re.sub(SPACES_ONLY, "\n", text)
+    texts = [piece.replace("\r", "\n") for piece in text.split(separator)]
+    heights = [piece.count("\n") + len(separator) for piece in texts]
+    pieces: list[tuple[int, str]] = []
+    for line, piece in zip(accumulate(heights, initial=first_line), texts, strict=False):
+        if len(piece) > LONGEST or piece[:1].isspace():
+            pieces += _cut(line, piece, link)
+        else:
+            pieces.append((line, piece))
+    return frame_of_lines(pieces)
 
 
 def _cut(line: int, text: str, link: str, margin: int = 0) -> Iterator[tuple[int, str]]:

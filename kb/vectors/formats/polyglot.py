@@ -18,7 +18,7 @@ _FLOATS = {"f2", "f4", "f8"}
 
 def is_pickle(head: bytes) -> bool:
     # Protocols 2 and up say so; the older ones open a tuple, then its tuple or list of words.
-    return head.startswith((b"\x80", b"((l", b"((V", b"((S", b"((X", b"((U", b"(]"))
+    return head.startswith((b"\x80", b"((l", b"((V", b"((S", b"((X", b"((U", b"(]", b"(((", b"((]"))
 
 
 def is_archive(head: bytes) -> bool:
@@ -46,6 +46,12 @@ class _Unpickler(pickle.Unpickler):
 def read_pickle(name: str, stream: IO[bytes]) -> Iterator[Entry]:
     try:
         listed, array = _Unpickler(stream, encoding="bytes").load()
+        if (
+            isinstance(listed, tuple)
+            and len(listed) == 2
+            and not isinstance(listed[0], str | bytes)
+        ):
+            listed = listed[0]  # the words, beside their counts
         words, matrix = list(map(_text, listed)), _matrix(array)
         if matrix.ndim != 2 or len(words) != len(matrix):
             raise ValueError(f"{len(words):,} words, but a matrix of shape {matrix.shape}")

@@ -22,7 +22,7 @@ def read_text(path: Path) -> Iterator[Entry]:
     if (first := next(lines, None)) is None:
         return
     number, line = first
-    fields = line.split()
+    fields = _fields(line)
     promised = None
     if len(fields) == 2 and all(field.isdecimal() for field in fields):
         promised, width = map(int, fields)
@@ -42,7 +42,7 @@ def read_text(path: Path) -> Iterator[Entry]:
     found = 0
     for number, line in lines:
         found += 1
-        fields = line.split()
+        fields = _fields(line)
         if len(fields) == width and line[0].isspace():  # the word is itself a kind of space
             continue
         # A word may hold spaces, as ". . ." does in GloVe; a number among them is one too many.
@@ -72,6 +72,11 @@ def read_listed(words: Path, matrix: Path) -> Iterator[Entry]:
         if len(fields) != width:
             raise _ragged(matrix, row[0], len(fields), width)
         yield listed[1].strip(), partial(_parse, matrix, row[0], fields)
+
+
+def _fields(line: str) -> list[str]:
+    """Only plain spaces and tabs part fields: fastText's words may hold no-break spaces."""
+    return line.split() if line.isascii() else re.findall(r"[^ \t\n]+", line.lstrip())
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
