@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 import polars as pl
-from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from kb.errors import KbError
 from kb.sources.columns import column_names, matching_columns
@@ -24,14 +24,15 @@ WORKBOOK_BYTES = 512 << 20
 def tables(stream: Stream, expected: Sequence[str] | None, options: ReadOptions) -> Iterator[Table]:
     workbook = _open(stream)
     names = workbook.sheet_names
+    is_ods = b"opendocument" in stream.raw_head[:100]  # the library cannot tell its merged cells
     hidden = [s.name for s in workbook.sheets_metadata if s.visible != SheetVisibleEnum.Visible]
     chosen = [_sheet_called(wanted, names, stream.name) for wanted in options.sheets]
     notes = [f"left out the hidden sheet '{name}'; --sheet reads it" for name in hidden]
     for name in dict.fromkeys(chosen) or [name for name in names if name not in hidden]:
         with failing_as(stream.name):
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=not is_ods)
         if sheet.start:
-            table = _table(sheet, expected)
+            table = _table(sheet, [] if is_ods else sheet.merged_cell_ranges, expected)
             yield replace(table, sheet=name if names[1:] else None, notes=[] if chosen else notes)
 
 
@@ -45,8 +46,7 @@ def _open(stream: Stream) -> CalamineWorkbook:
             )
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise KbError(f"{stream.name} has a password. Save a copy without one.")
-        has_merges = b"opendocument" not in data[:100]  # the library cannot tell those of ODS
-        return CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=has_merges)
+        return CalamineWorkbook.from_filelike(io.BytesIO(data))
 
 
 def _unpacked_size(data: bytes) -> int:
@@ -62,7 +62,7 @@ def _sheet_called(wanted: str, names: list[str], source: str) -> str:
     raise KbError(f"{source} has no sheet '{wanted}'. Its sheets are: {', '.join(names)}.")
 
 
-def _table(sheet: Any, expected: Sequence[str] | None) -> Table:
+def _table(sheet: Any, merged_ranges: list, expected: Sequence[str] | None) -> Table:
     # The grid starts at the sheet's first row, and at its first column in use.
     empty_rows, empty_columns = sheet.start
     columns = zip(*sheet.to_python(empty_as_none=True), strict=True)
@@ -79,7 +79,7 @@ def _table(sheet: Any, expected: Sequence[str] | None) -> Table:
     unmerged = grid[start:]
     merged = [
         (first_row - start, last_row - start, column - empty_columns)
-        for (first_row, column), (last_row, _) in _merged_ranges(sheet)
+        for (first_row, column), (last_row, _) in merged_ranges
         if start <= first_row < last_row
     ]
     body = _filled_down(unmerged, merged)
@@ -91,13 +91,6 @@ def _table(sheet: Any, expected: Sequence[str] | None) -> Table:
 
     filled = unmerged.filter(pl.any_horizontal(pl.all().is_not_null()))
     return Table(filled.head(SAMPLE_ROWS), rows)
-
-
-def _merged_ranges(sheet: Any) -> list:
-    try:
-        return sheet.merged_cell_ranges
-    except MergedCellsNotSupported:  # in OpenDocument
-        return []
 
 
 def _filled_down(body: pl.DataFrame, merged: list[tuple[int, int, int]]) -> pl.DataFrame:
