@@ -21,7 +21,7 @@ def notes(tmp_path):
     for name in ["a.txt", "2024/b.md", "README", "run.py", ".git/c.txt", "~$d.xlsx", "kb.db"]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(TEXT)
-    (folder / "scan.pdf").write_bytes(b"%PDF-1.7\n")
+    (folder / "scan.rtf").write_bytes(rb"{\rtf1 Rain}")
     return folder
 
 
@@ -37,7 +37,7 @@ def test_a_folder_lists_what_it_cannot_read(notes, monkeypatch):
     assert names([".", "a.txt"], notes) == READABLE
     assert find_sources(["."], ReadOptions(), notes).unsupported == [
         "notes/run.py",
-        "notes/scan.pdf",
+        "notes/scan.rtf",
     ]
 
 
@@ -69,7 +69,7 @@ def test_a_download_shows_no_credential(notes, tmp_path, monkeypatch):
         base = f"http://me:secret@127.0.0.1:{server.server_port}"
         try:
             assert names([f"{base}/a.txt?token=secret"], tmp_path) == ["a.txt"]
-            with pytest.raises(KbError, match="not found") as refusal:
+            with pytest.raises(KbError, match="404.*not found") as refusal:
                 names([f"{base}/gone.txt?token=secret"], tmp_path)
         finally:
             server.shutdown()
@@ -90,7 +90,7 @@ def test_a_pipe_is_copied_once(tmp_path):
     [
         ("gone.txt", "no file or folder called"),
         ("*.csv", "No file matches"),
-        ("scan.pdf", "not in a format that kb reads"),
+        ("scan.rtf", "not in a format that kb reads"),
         ("photo.txt", "not in a format that kb reads"),
         ("empty", "no file that kb can read"),
     ],

@@ -82,6 +82,9 @@ class ExtractOptions:
         None, Flag("--format", "Read as this format, whatever the file's name.", "NAME")
     )
     encoding: str | None = _option(None, Flag("--encoding", "Read in this encoding.", "NAME"))
+    max_files: int | None = _option(
+        None, Flag("--max-files", "Read only the first files of a folder or list.", takes=int)
+    )
     paragraphs: bool = _option(
         False, Flag("--paragraphs", "Make each paragraph of prose a document.", sets=True)
     )
@@ -103,6 +106,8 @@ class ExtractOptions:
             if not _fits(value := getattr(self, field.name), field.type):
                 usage = field.metadata["flags"][0]
                 raise KbError(f"{field.name} cannot be {value!r:.40}. It is as {usage.name}.")
+        if self.max_files is not None and not 1 <= self.max_files <= LARGEST_COUNT:
+            raise KbError(f"--max-files is from 1 to {LARGEST_COUNT:,}.")
         if (self.cause_column is None) != (self.effect_column is None):
             raise KbError("--cause-column and --effect-column go together. Give both.")
         if self.cause_column is not None and self.text_columns:
@@ -122,6 +127,7 @@ class ExtractOptions:
             keep_columns=_names(self.keep_columns),
             format=self.format,
             encoding=self.encoding,
+            max_files=self.max_files,
             paragraphs=self.paragraphs,
             link=link_pattern(preset),
         )
@@ -129,6 +135,7 @@ class ExtractOptions:
     def source_options(self, reading: "ReadOptions") -> str:
         """How a source is read, as the table `sources` stores it."""
         options = dataclasses.asdict(reading) | {"dedupe": self.dedupe, "link": None}
+        del options["max_files"]
         return json.dumps({key: value for key, value in options.items() if value}).lower()
 
 

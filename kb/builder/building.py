@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 from kb import sources
@@ -46,10 +47,6 @@ def build(
         if isinstance(paths, Texts):
             paths = [paths.spool(spool)]
         found = sources.find_sources(paths, options.reading(recipe.preset), spool)
-        if options.scheduler and any(Path(s.location).parent == spool for s in found.sources):
-            raise KbError(
-                "Dask workers cannot read a pipe or a download. Save it to shared storage."
-            )
         summary = Summary()
         summary.pass_over(found)
         _Build(draft, recipe, options, summary, progress).run(found)
@@ -77,6 +74,7 @@ class _Build:
         scheduler = self.options.scheduler
         self.work = self.work.created()
         try:
+            readable_at = list(map(self._shared, found.sources, count()))
             with (
                 cluster_workers(scheduler)
                 if scheduler
@@ -85,11 +83,11 @@ class _Build:
                 extraction = Extraction(
                     self.recipe, self.reading, self.work, workers, self.options.jobs, self.progress
                 )
-                editions = Editions(self._stored(), self._rows(found.sources, workers))
+                editions = Editions(self._stored(), self._rows(found.sources, readable_at, workers))
                 self.summary.notes += editions.gone(found.folders)
                 if rows := editions.unread(self.summary.notes):
                     shards = extraction.run(
-                        Job(number, found.sources[number], row, editions.has_namesake(row))
+                        Job(number, readable_at[number], row, editions.has_namesake(row))
                         for number, row in rows.items()
                     )
                     readable = self._readable(rows, extraction.readings)
@@ -101,6 +99,15 @@ class _Build:
         with closing(connect(self.draft.path)) as db:
             self.summary.measure(db)
 
+    def _is_copy(self, source: Source) -> bool:
+        return source.location.startswith(str(self.draft.folder))
+
+    def _shared(self, source: Source, number: int) -> Source:
+        """The source where workers can read it: our own copy goes to the cluster's storage."""
+        if self.options.storage and self._is_copy(source):
+            return replace(source, location=self.work.share(source.location, f"source-{number}"))
+        return source
+
     def _stored(self) -> list[SourceRow]:
         if self.draft.is_new:
             return []
@@ -111,26 +118,21 @@ class _Build:
             stored = [replace(row, extractor_version=EXTRACTOR_VERSION) for row in stored]
         return stored
 
-    def _rows(self, found: list[Source], workers: Workers) -> list[SourceRow]:
+    def _rows(self, found: list[Source], shared: list[Source], workers: Workers) -> list[SourceRow]:
         """What is known of each source before it is read."""
         self.progress("Checking", 0, 0)
-        chunks = [found[start : start + 64] for start in range(0, len(found), 64)]
-        digests = [digest for chunk in workers.map(_digests, chunks) for digest in chunk]
-        options, spool = self.options.source_options(self.reading), str(self.draft.folder)
-        return [
-            SourceRow(
-                0,
-                source.name,
-                digest,
-                options,
-                extractor_version=EXTRACTOR_VERSION,
-                saved=saved_at(source),
-                location=None
-                if source.location.startswith(spool)
-                else location_of(source.location),
-            )
-            for source, digest in zip(found, digests, strict=True)
-        ]
+        chunks = [shared[start : start + 64] for start in range(0, len(shared), 64)]
+        portion = [*self.reading.sheets, *filter(None, [self.reading.table])]
+        digests = chain.from_iterable(workers.map(_digests, chunks, portion=portion))
+        options = self.options.source_options(self.reading)
+        rows = []
+        for source, digest in zip(found, digests, strict=True):
+            path = source.origin or (None if self._is_copy(source) else source.location)
+            row = SourceRow(0, source.name, digest, options, extractor_version=EXTRACTOR_VERSION)
+            row.saved = saved_at(source)
+            row.location = location_of(" ".join([path, *portion])) if path else None
+            rows.append(row)
+        return rows
 
     def _readable(
         self, rows: dict[int, SourceRow], readings: dict[int, SourceReport]
@@ -181,5 +183,10 @@ class _Build:
         )
 
 
-def _digests(chunk: list[Source]) -> list[str]:
-    return list(map(sources.digest, chunk))
+def _digests(chunk: list[Source], portion: list[str]) -> list[str]:
+    """Another sheet or table of a file is another source, and not a new reading of this one."""
+    digests = list(map(sources.digest, chunk))
+    if not portion:
+        return digests
+    named = (" ".join([digest, *portion]).lower().encode(errors="replace") for digest in digests)
+    return [hashlib.sha256(name).hexdigest() for name in named]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from kb.builder.source_rows import SourceRow
 from kb.sources import Source
-from kb.sources.stream import is_url
+from kb.sources.model import is_url
 from kb.store.hashes import text_hash
 
 # Files saved within so many seconds were probably copied together, in no telling order.
@@ -33,6 +33,8 @@ _real_folder = lru_cache(maxsize=1)(os.path.realpath)
 def saved_at(source: Source) -> float:
     """A clock that runs ahead must not make a source the newest for ever."""
     now = time.time()
+    if source.saved is not None:
+        return min(source.saved, now)
     return now if is_url(source.location) else min(Path(source.location).stat().st_mtime, now)
 
 

@@ -1,12 +1,15 @@
 """Reading sources into shards, on this machine's threads or on a cluster."""
 
+import hashlib
 import json
+import threading
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache, partial
 
 from kb import sources
-from kb.builder.shards import Bundle, Feed, SourceReport, bundles, write_shard
+from kb.builder.shards import Bundle, Feed, SourceReport, bundles, documents_of, write_shard
 from kb.builder.source_rows import SourceRow
 from kb.builder.work_folder import WorkFolder
 from kb.builder.workers import Workers, cores
@@ -56,8 +59,9 @@ class Extraction:
         listed = list(jobs)
         total, done, shards = sum(job.source.size for job in listed), 0, []
         self.progress("Reading", 0, total)
-        run = self._remotely if self.workers.remote else self._locally
-        for written, size in run(listed):
+        # Files on web servers are fetched side by side, a task to each, as on a cluster.
+        in_tasks = self.workers.remote or any(job.source.is_streamed for job in listed)
+        for written, size in self._in_tasks(listed) if in_tasks else self._locally(listed):
             shards += written
             done += size
             self.progress("Reading", done, total)
@@ -72,26 +76,52 @@ class Extraction:
         feeds = _feeds([(job, Part(job.source)) for job in jobs], self.options)
         return self.workers.map(write, bundles(feeds, self.readings))
 
-    def _remotely(self, jobs: list[Job]) -> Iterator[tuple[list[str], int]]:
+    def _in_tasks(self, jobs: list[Job]) -> Iterator[tuple[list[str], int]]:
         """Each task reads its own parts: a stretch of a large file, or many small files."""
-        tasks: list[list[Piece]] = [[]]
-        sizes, total = [0], sum(job.source.size for job in jobs)
-        task_size = min(PART_BYTES, total // (4 * self.workers.count) + 1)
-        large = [job.source for job in jobs if job.source.size > PART_BYTES]
-        splits = self.workers.map(_split, large, options=self.options, size=PART_BYTES)
-        for job in jobs:
-            for part in next(splits) if job.source.size > PART_BYTES else [Part(job.source)]:
-                if sizes[-1] >= task_size:
-                    tasks.append([])
-                    sizes.append(0)
-                tasks[-1].append((job, part))
-                sizes[-1] += (part.stop or job.source.size) - part.start
-        shared = {"recipe": self.recipe.to_json(), "options": self.options, "work": self.work}
+        tasks, stopped = self._tasks(jobs), threading.Event()
+
+        def own_extractor() -> Extractor:
+            if stopped.is_set():  # after Ctrl-C, a thread must not finish its download
+                raise InterruptedError
+            return self._extractor.result()
+
+        on_cluster = partial(extractor_of, self.recipe.to_json())
+        extractor = on_cluster if self.workers.remote else own_extractor
+        shared = {"extractor": extractor, "options": self.options, "work": self.work}
         results = self.workers.map(_read_parts, tasks, **shared)
-        for (written, readings), size in zip(results, sizes, strict=True):
-            for number, reading in readings.items():
-                self.readings.setdefault(number, SourceReport()).add(reading)
-            yield written, size
+        try:
+            for (written, readings), task in zip(results, tasks, strict=True):
+                for number, reading in readings.items():
+                    self.readings.setdefault(number, SourceReport()).add(reading)
+                yield written, sum(part.size for _, part in task)
+        finally:
+            stopped.set()
+
+    def _tasks(self, jobs: list[Job]) -> list[list[Piece]]:
+        total = sum(job.source.size for job in jobs)
+        task_size = min(PART_BYTES, total // (4 * self.workers.count) + 1)
+        large = [job.source for job in jobs if _is_large(job.source)]
+        splits = self.workers.map(_split, large, options=self.options, size=PART_BYTES)
+        tasks: list[list[Piece]] = []
+        size = task_size
+        for job in jobs:
+            for part in self._parts(job.source, splits):
+                # A download is a task by itself, so that it is the same task when resumed.
+                if size >= task_size or job.source.is_streamed:
+                    tasks.append([])
+                    size = 0
+                tasks[-1].append((job, part))
+                size += task_size if job.source.is_streamed else part.size
+        return tasks
+
+    def _parts(self, source: Source, splits: Iterator[list[Part]]) -> list[Part]:
+        if source.is_streamed:  # it is split by its name and size alone
+            return sources.split(source, self.options, PART_BYTES)
+        return next(splits) if _is_large(source) else [Part(source)]
+
+
+def _is_large(source: Source) -> bool:
+    return source.size > PART_BYTES and not source.is_streamed
 
 
 def _split(source: Source, options: ReadOptions, size: int) -> list[Part]:
@@ -115,13 +145,25 @@ def _batches(job: Job, part: Part, options: ReadOptions) -> Iterator[Batch]:
 
 
 @lru_cache(maxsize=1)
-def _extractor(recipe: str) -> Extractor:
+def extractor_of(recipe: str) -> Extractor:
+    """From a recipe's JSON. It is kept, since its tables take a while to load."""
     return Extractor(Recipe.from_json(recipe))
 
 
 def _read_parts(
-    parts: list[Piece], recipe: str, options: ReadOptions, work: WorkFolder
+    parts: list[Piece], extractor: Callable[[], Extractor], options: ReadOptions, work: WorkFolder
 ) -> tuple[list[str], dict[int, SourceReport]]:
+    """A finished task leaves a receipt, so that a resumed build need not fetch its parts again."""
+    feeds = list(_feeds(parts, options))
+    task = json.dumps([(number, key) for number, key, _ in feeds])
+    receipt = f"{hashlib.sha256(task.encode()).hexdigest()[:32]}.json"
+    with suppress(FileNotFoundError, ValueError):
+        shards, reports = json.loads(work.read(receipt))
+        if all(map(work.holds_frame, [*shards, *map(documents_of, shards)])):
+            return shards, {number: SourceReport.from_json(fields) for number, fields in reports}
     readings: dict[int, SourceReport] = {}
-    found = bundles(_feeds(parts, options), readings)
-    return [write_shard(bundle, _extractor(recipe), work) for bundle in found], readings
+    shards = [write_shard(bundle, extractor(), work) for bundle in bundles(feeds, readings)]
+    if not any(reading.failure for reading in readings.values()):
+        reports = [(number, asdict(reading)) for number, reading in readings.items()]
+        work.write(receipt, json.dumps([shards, reports]).encode())
+    return shards, readings

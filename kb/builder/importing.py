@@ -19,6 +19,7 @@ from kb.store.pair_counts import add_pairs
 from kb.store.stored_recipe import write_recipe
 
 COUNTS = {"cause": pl.String, "effect": pl.String, "count": pl.Int64}
+CAUSENET = {side: f"causal_relation.{side}.concept" for side in ("cause", "effect")}
 
 
 def add_counts(loader: Loader, texts: pl.Series, chunks: Iterable[pl.DataFrame], size: int) -> None:
@@ -30,7 +31,7 @@ def add_counts(loader: Loader, texts: pl.Series, chunks: Iterable[pl.DataFrame],
 
 
 def import_counts(path: str, into: Path) -> Summary:
-    """Make a new file from rows of cause, effect and count, such as CausalNet's."""
+    """Make a new file from rows of cause, effect and count, such as CausalNet's or CauseNet's."""
     summary = Summary(sources=1)
     with drafting(into) as draft:
         if not draft.is_new:
@@ -72,10 +73,20 @@ def _layout(table: pl.DataFrame) -> tuple[int, list[int]]:
     return 0, [0, 1, 2]
 
 
+def _from_causenet(table: pl.DataFrame) -> pl.DataFrame:
+    """A relation that only a list or an infobox gives has no support, and counts once."""
+    count = pl.col("support").fill_null("1").replace("0", "1")
+    named = pl.all_horizontal(pl.col(*CAUSENET.values()).str.contains(r"[^\W_]"))
+    return table.filter(named).select(**CAUSENET, count=count)
+
+
 def _published_counts(path: str) -> Iterator[pl.DataFrame]:
     seen, columns = 0, None
     spellings: dict[str, str | None] = {}
-    for table in read_table(path, header=False):
+    for table in read_table(path, header=False, only=[*CAUSENET.values(), "support"]):
+        if CAUSENET["cause"] in table.columns:
+            table = _from_causenet(table)
+            columns = [0, 1, 2]
         if table.width < 3:
             raise KbError(f"{path} needs three columns: cause, effect and count.")
         if columns is None:

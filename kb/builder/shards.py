@@ -3,7 +3,8 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from string import digits
 
 import numpy as np
 import polars as pl
@@ -33,6 +34,11 @@ class SourceReport:
     failure: str | None = None
     sketch: str | None = None
     foreign: int = 0
+
+    @classmethod
+    def from_json(cls, fields: dict) -> "SourceReport":
+        layout = fields["layout"] | {"other_columns": tuple(fields["layout"]["other_columns"])}
+        return replace(cls(**fields), layout=Layout(**layout))
 
     def add(self, other: "SourceReport") -> None:
         if not self.documents:
@@ -105,7 +111,7 @@ def statements_of(documents: pl.DataFrame, extractor: Extractor) -> pl.DataFrame
     own = documents.drop("text", "line_offsets", "cause_length")[statements["document"]]
     own = own.rename({"line": "first_line"})
     line = (pl.col("first_line") + pl.col("line")).cast(pl.String)
-    place = pl.coalesce("line " + line, "name")
+    place = pl.coalesce(pl.col("name").str.strip_chars_end(digits) + line, "name")
     return statements.hstack(own).with_columns(name=place).drop("first_line")
 
 
@@ -131,7 +137,7 @@ def place_in(documents: pl.DataFrame, document: int, line: int) -> str:
     name, first, offsets = (documents[c][document] for c in ("name", "line", "line_offsets"))
     if first is None:
         return name
-    return f"line {first + (int(offsets.split()[line]) if offsets else line)}"
+    return f"{name.rstrip(digits)}{first + (int(offsets.split()[line]) if offsets else line)}"
 
 
 def documents_of(shard: str) -> str:

@@ -40,6 +40,7 @@ class Summary:
     def pass_over(self, found: Found) -> None:
         """Note the files in folders that are not read."""
         self.unsupported = found.unsupported
+        self.failures += found.failures
         self.notes += [f"Skipped {name}: kb wrote it." for name in found.own_output]
 
     def accept(self, reading: SourceReport, name: str) -> bool:

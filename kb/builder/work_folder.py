@@ -12,7 +12,7 @@ import fsspec
 import polars as pl
 
 from kb.errors import KbError
-from kb.sources.stream import is_url
+from kb.sources.model import is_url
 
 _FRAMES_HELD = 64
 

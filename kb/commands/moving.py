@@ -78,7 +78,7 @@ def import_counts(
     file: Annotated[str, typer.Argument(help="Lines of cause, effect and count; - is stdin.")],
     db: Db = None,
 ) -> None:
-    """Make a new file from published counts, such as CausalNet's."""
+    """Make a new file from published counts, such as CausalNet's or CauseNet's."""
     from kb.builder import importing
 
     print_holdings(importing.import_counts(file, db or DEFAULT_DB), db or DEFAULT_DB)

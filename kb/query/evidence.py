@@ -11,7 +11,8 @@ from kb.query.results import Evidence
 
 def statements(db: sqlite3.Connection, ids: Iterable[int]) -> list[Evidence]:
     sql = """
-        SELECT s.text, sources.name, coalesce('line ' || (d.line + s.line), d.name),
+        SELECT s.text, sources.name,
+            coalesce(rtrim(d.name, '0123456789') || (d.line + s.line), d.name), -- line 7, page 7
             cue, polarity, hedged, kept, implied,
             cause_start, cause_end, cue_start, cue_end, effect_start, effect_end
         FROM json_each(?) AS wanted

@@ -2,7 +2,6 @@
 
 import datetime
 import io
-import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,11 +13,9 @@ from kb.errors import KbError
 from kb.sources.columns import column_names, matching_columns
 from kb.sources.header import TOP_ROWS, find_header
 from kb.sources.model import SAMPLE_ROWS, ReadOptions, Rows, Table
+from kb.sources.office import office_file
 from kb.sources.stream import Stream, failing_as
 from kb.sources.tabular import in_batches
-
-# A sheet cannot be streamed, and takes several times its unpacked size in memory.
-WORKBOOK_BYTES = 512 << 20
 
 
 def tables(stream: Stream, expected: Sequence[str] | None, options: ReadOptions) -> Iterator[Table]:
@@ -37,23 +34,9 @@ def tables(stream: Stream, expected: Sequence[str] | None, options: ReadOptions)
 
 
 def _open(stream: Stream) -> CalamineWorkbook:
-    data = stream.read(WORKBOOK_BYTES + 1)
+    data = office_file(stream, "Save it as CSV")
     with failing_as(stream.name):
-        if len(data) > WORKBOOK_BYTES or _unpacked_size(data) > WORKBOOK_BYTES:
-            raise KbError(
-                f"{stream.name} unpacks to more than the {WORKBOOK_BYTES >> 20} MB that a workbook "
-                "may hold. Save it as CSV, which has no limit."
-            )
-        if "EncryptedPackage".encode("utf-16-le") in data:
-            raise KbError(f"{stream.name} has a password. Save a copy without one.")
         return CalamineWorkbook.from_filelike(io.BytesIO(data))
-
-
-def _unpacked_size(data: bytes) -> int:
-    if not data.startswith(b"PK"):
-        return len(data)
-    members = zipfile.ZipFile(io.BytesIO(data)).infolist()
-    return sum(member.file_size for member in members if "/media/" not in member.filename)
 
 
 def _sheet_called(wanted: str, names: list[str], source: str) -> str:

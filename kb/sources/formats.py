@@ -17,6 +17,10 @@ FORMATS = {
     "parquet": ("parquet", "parquet pq"),
     "markdown": ("markdown", "md markdown"),
     "html": ("html", "html htm xhtml"),
+    "pdf": ("pdf", "pdf"),
+    "word": ("word", "docx docm"),
+    "mail": ("mail", "eml mbox"),
+    "sqlite": ("sqlite_table", ""),
     "warc": ("warc", "warc wet"),
     "mediawiki": ("mediawiki", ""),
 }
@@ -27,12 +31,24 @@ JSON_STRING = r'"(?:[^"\\\n]|\\.)*"'
 JSON_OBJECT = rf"\{{\s*{JSON_STRING}\s*:"
 OPENINGS = {
     "json": re.compile(rf"\s*(?:\[\s*)?{JSON_OBJECT}|\s*\[\s*{JSON_STRING}\s*(?:,\s*\"|\]\s*$)"),
+    "mail": re.compile(
+        r"From \S+ .*\d\d:\d\d.*\n[\w-]+:|(?:[\w-]+:.*\n(?:[ \t].*\n)*+)+?(?i:Message-ID): *<"
+    ),
     "warc": re.compile(r"WARC/\d"),
     "mediawiki": re.compile(r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<mediawiki", re.S),
     "html": re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.I),
 }
 ONE_LINE_OBJECT = re.compile(r"^\{.*\}[ \t]*\n\s*\{", re.M)
-OTHER_DOCUMENT = re.compile(r"%PDF-|\{\\rtf|\s*<\?xml|SQLite format 3|PK\x03\x04")
+OFFICE_ZIP = rb"PK\x03\x04(?=.{26}(?:\[Content_Types\]|_rels/|docProps/|word/|xl/|mimetype))"
+OTHER_DOCUMENT = re.compile(r"\{\\rtf|\s*<\?xml")
+BINARY_OPENINGS = {
+    "parquet": re.compile(rb"PAR1\x15"),
+    "pdf": re.compile(rb"\s*%PDF-\d"),
+    "sqlite": re.compile(rb"SQLite format 3\0"),
+    # A ZIP file that opens as Office's do, and names a part of one.
+    "word": re.compile(OFFICE_ZIP + rb".*?PK\x03\x04.{26}word/", re.DOTALL),
+    "excel": re.compile(OFFICE_ZIP + rb".*?(?:PK\x03\x04.{26}xl/|\.spreadsheet)", re.DOTALL),
+}
 CONTROL_BYTES = bytes([*range(1, 8), *range(14, 26), *range(28, 32)])
 
 
@@ -60,15 +76,15 @@ def format_of(stream: Stream, options: ReadOptions) -> str:
     given = check_format(options.format)
     named = given or format_by_name(stream.name)
     start = stream.raw_head
-    if start.startswith(b"PAR1\x15"):
-        return "parquet"
-    if start.startswith(b"PK\x03\x04") and re.search(rb"xl/|\.spreadsheet", start):
-        return "excel"
-    if named in ("parquet", "warc") or (named == "excel" and start[:2] in (b"PK", b"\xd0\xcf")):
+    for name, opening in BINARY_OPENINGS.items():
+        if opening.match(start):
+            return name
+    is_office = named == "excel" and start[:2] in (b"PK", b"\xd0\xcf")
+    if named and (is_office or named in ("parquet", "warc", "pdf", "mail", "word", "sqlite")):
         return named if start else "text"
     if start.startswith(b"WARC/"):
         return given or "warc"
-    if _is_binary(stream):
+    if _is_binary(stream) or is_archive(stream):
         raise _unsupported(stream)
     # Exports called .xls are often text or HTML, and .txt says little.
     if not given and named in (None, "text", "excel"):
@@ -78,6 +94,15 @@ def format_of(stream: Stream, options: ReadOptions) -> str:
     return named or "text"
 
 
+def is_archive(stream: Stream) -> bool:
+    """Whether it is a ZIP or tar file, and not a document that is packed as one."""
+    start = stream.raw_head
+    if start[257:262] == b"ustar" and b"\0" in start[:257]:
+        return True
+    is_document = re.match(OFFICE_ZIP, start, re.DOTALL) or format_by_name(stream.name)
+    return start.startswith((b"PK\x03\x04", b"PK\x05\x06")) and not is_document
+
+
 def _is_binary(stream: Stream) -> bool:
     start = stream.head[:4096].encode()
     controls = len(start) - len(start.translate(None, CONTROL_BYTES))
@@ -85,8 +110,8 @@ def _is_binary(stream: Stream) -> bool:
 
 
 def _unsupported(stream: Stream) -> Unsupported:
-    is_archive = re.search(r"\.(zip|tar|tgz|7z|rar)\b", stream.name.lower())
-    remedy = "Unpack it and name the folder" if is_archive else "Save it as plain text or CSV"
+    is_packed = re.search(r"\.(zip|tar|tgz|7z|rar)\b[^/]*$", stream.name.lower())
+    remedy = "Unpack it and name the folder" if is_packed else "Save it as text, CSV, .docx or PDF"
     return Unsupported(f"{stream.name} is not in a format that kb reads. {remedy}.")
 
 
@@ -96,7 +121,7 @@ def _format_by_content(stream: Stream) -> str:
     for name, opening in OPENINGS.items():
         if opening.match(stream.head):
             return name
-    if OTHER_DOCUMENT.match(stream.head) or stream.raw_head[257:262] == b"ustar":
+    if OTHER_DOCUMENT.match(stream.head):
         raise _unsupported(stream)
     return "csv" if is_delimited(stream.head) else "text"
 

@@ -43,14 +43,15 @@ def one_document(text: str, name: str, options: ReadOptions) -> Iterator[Batch]:
     return batched(documents, Layout(is_prose=True))
 
 
-def prose(markup: str, where: str) -> str:
+def prose(markup: str, where: str, leaving_out: str = "head") -> str:
+    """The text that a reader sees. `leaving_out` selects more elements to drop."""
     if markup.count("<") > DEEPEST:
         steps = (-1 if slash else 1 for slash in NESTING_TAG.findall(markup))
         if max(accumulate(steps, lambda depth, step: max(depth + step, 0)), default=0) > DEEPEST:
             raise KbError(f"{where} nests more than {DEEPEST:,} elements. Save it as plain text.")
     page = LexborHTMLParser(markup)
     # Innermost first, so that no node is touched after its parent has gone.
-    for node in reversed(page.css(NOT_PROSE)):
+    for node in reversed(page.css(f":is({NOT_PROSE}, {leaving_out})")):
         node.replace_with(BLOCK_END if node.tag == "pre" else "")
     for node in page.css(BLOCKS):
         node.insert_before(BLOCK_END)

@@ -1,5 +1,6 @@
 """What readers take and what they give."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,13 +26,26 @@ DOCUMENT_SCHEMA = pl.Schema(
         "kept": pl.String,  # a JSON object of the kept columns, with text values
         "key": pl.String,  # its own id
         "rest": pl.String,  # the row's other cells; beside a key, only the kept ones
-        "line": pl.Int64,  # in text and Markdown, the line of the file on which it starts
+        "line": pl.Int64,  # in text and Markdown, the line on which it starts; in a PDF, the page
         # Where markup was left out: for each line of the text, how far below `line` it stood.
         "line_offsets": pl.String,
         # Where a row gives cause and effect apart: how many characters of the text are the cause.
         "cause_length": pl.UInt32,
     }
 )
+
+
+def is_url(location: str) -> bool:
+    return "://" in location
+
+
+def is_web(location: str) -> bool:
+    return location.lower().startswith(("http://", "https://"))
+
+
+def without_secrets(location: str) -> str:
+    """A path, or a URL without its credentials and query."""
+    return re.sub(r"(?<=://)[^/]*@|[?#].*", "", location) if is_url(location) else location
 
 
 @dataclass(frozen=True)
@@ -50,6 +64,8 @@ class ReadOptions:
     encoding: str | None = None
     # Whether prose of ordinary length is cut into paragraphs, as longer prose is.
     paragraphs: bool = False
+    # Of each folder, pattern or list, only so many files are read.
+    max_files: int | None = None
     # Matches the opening of a sentence that leans on the one before, where no text is cut.
     # The default matches nothing.
     link: str = r"[^\s\S]"
@@ -65,6 +81,15 @@ class Source:
     size: int
     # An absolute path or a URL, which may hold a credential: never store or show it.
     location: str = field(repr=False)
+    # For a file that is read straight from a web server: what stands in for its bytes' digest.
+    version: str | None = None
+    # For a copy of an archive's file: its path through the archive, and when it was saved.
+    origin: str | None = field(default=None, repr=False)
+    saved: float | None = None
+
+    @property
+    def is_streamed(self) -> bool:
+        return self.version is not None
 
     @property
     def is_in_folder(self) -> bool:
@@ -83,6 +108,10 @@ class Part:
     stop: int | None = None
     first_line: int = 1
 
+    @property
+    def size(self) -> int:
+        return (self.stop or self.source.size) - self.start
+
 
 @dataclass
 class Found:
@@ -94,6 +123,14 @@ class Found:
     own_output: list[str] = field(default_factory=list)
     # The local folders that were read whole.
     folders: list[Path] = field(default_factory=list)
+    # A message for each archive in them that cannot be unpacked.
+    failures: list[str] = field(default_factory=list)
+
+    def add(self, other: "Found") -> None:
+        self.sources += other.sources
+        self.unsupported += other.unsupported
+        self.own_output += other.own_output
+        self.failures += other.failures
 
 
 @dataclass(frozen=True)

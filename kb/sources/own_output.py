@@ -4,8 +4,8 @@ import re
 
 import polars as pl
 
-from kb.sources.model import Source
-from kb.sources.stream import is_url, open_stored
+from kb.sources.model import Source, is_url
+from kb.sources.stream import open_stored
 
 _HEAD_BYTES = 2048
 _PAIR_COLUMNS = ["cause", "effect", "count"]

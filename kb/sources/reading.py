@@ -38,7 +38,7 @@ def read(part: Part | Source, options: ReadOptions) -> Iterator[Batch]:
             batch.size = batch.size or max(stream.bytes_read() - reported, 0)
             reported += batch.size
             yield batch
-        if (unreported := (part.stop or part.source.size) - part.start - reported) > 0:
+        if (unreported := part.size - reported) > 0:
             yield Batch(frame_of([]), size=unreported)
 
 
@@ -65,18 +65,23 @@ def split(source: Source, options: ReadOptions, size: int) -> list[Part]:
     """Parts of about `size` stored bytes, which give the same documents as the whole."""
     if source.size <= size:
         return [Part(source)]
-    with Stream(Part(source), options.encoding) as stream:
-        name = format_of(stream, options)
-        if stream.compressed:
-            return [Part(source)]
-        if name == "parquet":
-            starts = [(start, 1) for start in range(0, source.size, size)]
-        elif name in ("text", "jsonl") and "\n".encode(stream.encoding or "ascii") == b"\n":
-            starts = list(_line_starts(stream, _reader(name).boundary(stream, options), size))
-        else:
-            return [Part(source)]
+    starts = _starts(source, options, size) or [(0, 1)]
     stops = [*(start for start, _ in starts[1:]), None]
     return [Part(source, n, start, stops[n], line) for n, (start, line) in enumerate(starts)]
+
+
+def _starts(source: Source, options: ReadOptions, size: int) -> list[tuple[int, int]]:
+    """The offset and line of each part, or nothing if the source cannot be split."""
+    evenly = [(start, 1) for start in range(0, source.size, size)]
+    if source.is_streamed:  # finding its lines would mean fetching it twice
+        return evenly if source.name.lower().endswith(".parquet") else []
+    with Stream(Part(source), options.encoding) as stream:
+        name = format_of(stream, options)
+        if stream.compressed or (name == "text" and options.cause_column):
+            return []
+        if name in ("text", "jsonl") and "\n".encode(stream.encoding or "ascii") == b"\n":
+            return list(_line_starts(stream, _reader(name).boundary(stream, options), size))
+    return evenly if name == "parquet" else []
 
 
 def _line_starts(
@@ -125,11 +130,13 @@ def read_table(
     expected: Sequence[str] = (),
     header: bool = True,
     damaged: list[str] | None = None,
+    only: Sequence[str] = (),
 ) -> Iterator[pl.DataFrame]:
     """Any table, as frames of strings with every column and without its empty rows.
 
     `expected` names columns that help to find the header and the sheet. Columns without a header
     are "column 1" and so on. A damaged row is an error, unless `damaged` is there to list it.
+    If a table has the first column of `only`, its other columns are not decoded.
     """
     options = options or ReadOptions()
     with open_stream(path, options.encoding) as stream:
@@ -144,7 +151,8 @@ def read_table(
         if any(table.sample.columns != tables[0].sample.columns for table in tables):
             raise KbError(f"The sheets of {stream.name} differ. Save the one you mean as CSV.")
         for table in tables:
-            for rows in table.rows(table.sample.columns):
+            columns = only if only and only[0] in table.sample.columns else table.sample.columns
+            for rows in table.rows(list(columns)):
                 if damaged is not None:
                     damaged += rows.damaged
                 elif rows.damaged:

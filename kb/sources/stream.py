@@ -3,8 +3,10 @@
 import codecs
 import hashlib
 import io
+import shutil
+import tempfile
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
@@ -13,7 +15,7 @@ from xopen import xopen
 
 from kb.errors import KbError
 from kb.sources.decoding import WIDE, as_utf8, encoding_of, unix_lines
-from kb.sources.model import BATCH_BYTES, RECORD_BYTES, Part, Source
+from kb.sources.model import BATCH_BYTES, RECORD_BYTES, Part, Source, is_url, is_web
 
 Compression = Literal["gz", "bz2", "xz", "zst"]
 
@@ -31,16 +33,12 @@ def compression_of(head: bytes) -> Compression | None:
     return next((kind for kind, starts in COMPRESSIONS.items() if head.startswith(starts)), None)
 
 
-def is_url(location: str) -> bool:
-    return "://" in location
-
-
 @contextmanager
 def failing_as(name: str) -> Iterator[None]:
     """Turn a failure to fetch or unpack bytes into a message about the source."""
     try:
         yield
-    except KbError:
+    except (KbError, ConnectionError):
         raise
     except Exception as error:  # Each decompressor and file system has its own exceptions.
         if isinstance(error, OSError) and error.strerror:
@@ -55,6 +53,10 @@ def cut_short(where: str) -> KbError:
 
 
 def open_stored(source: Source) -> AbstractContextManager[BinaryIO]:
+    if is_web(source.location):
+        from kb.sources.fetching import open_url
+
+        return open_url(source.location)
     if is_url(source.location):
         import fsspec
 
@@ -63,11 +65,15 @@ def open_stored(source: Source) -> AbstractContextManager[BinaryIO]:
 
 
 def digest(source: Source) -> str:
-    """The SHA-256 of the stored bytes, in hexadecimal."""
+    """The SHA-256 of the stored bytes, in hexadecimal. A corpus is not fetched twice for it."""
+    if source.version is not None:
+        return hashlib.sha256(source.version.encode()).hexdigest()
     sha = hashlib.sha256()
     with failing_as(source.name), open_stored(source) as stored:
         while block := stored.read(1 << 18):
             sha.update(block)
+        with suppress(OSError):  # the latest rows of a SQLite file may be only in its log
+            sha.update(Path(f"{source.location}-wal").read_bytes())
     return sha.hexdigest()
 
 
@@ -101,12 +107,13 @@ class Stream:
             elif self.part.start:
                 self.stored.seek(self.part.start)
             self._unread = b"" if self.part.start else self.raw_head[: self.part.stop]
-            self._position = self.part.start
-            self._close = stack.pop_all().close
+            self.position = self.part.start
+            # What is closed with the stream. A reader may add its own.
+            self.resources = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._close()
+        self.resources.close()
 
     def from_the_top(self) -> "Stream":
         """Another pass, over the whole source."""
@@ -117,17 +124,17 @@ class Stream:
         if size < 0:
             return b"".join(iter(lambda: self.read(BATCH_BYTES), b""))
         if self.part.stop is not None:
-            size = min(size, self.part.stop - self._position)
+            size = min(size, self.part.stop - self.position)
         data, self._unread = self._unread[:size], self._unread[size:]
         if len(data) < size and len(self.raw_head) == HEAD_BYTES:
             with failing_as(self.name):
                 data += self._file.read(size - len(data))
-        self._position += len(data)
+        self.position += len(data)
         return data
 
     def bytes_read(self) -> int:
         """How far into the part's stored bytes the reading has come."""
-        return self.stored.tell() if self.compressed else self._position - self.part.start
+        return self.stored.tell() if self.compressed else self.position - self.part.start
 
     @cached_property
     def encoding(self) -> str | None:
@@ -183,6 +190,18 @@ class Stream:
             rest = block[end:]
             if end or self.at_end:
                 yield block[:end]
+
+    @contextmanager
+    def local_copy(self) -> Iterator[Path]:
+        """The source as a file on this machine, for libraries that want a path."""
+        location = self.part.source.location
+        if not self.compressed and not is_url(location):
+            yield Path(location).absolute()
+            return
+        with tempfile.TemporaryDirectory(prefix="kb-") as folder:
+            with Path(folder, "copy").open("wb") as copy:
+                shutil.copyfileobj(self, copy)
+            yield Path(copy.name)
 
     def utf8(self) -> BinaryIO:
         """The text as a file, for libraries that want one."""

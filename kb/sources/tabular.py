@@ -65,7 +65,6 @@ def batches(
             continue
         any_read = True
         notes = [f"{where}: {note}" for note in choice.notes]
-        notes += [f"{name}: {note}" for note in table.notes]
         columns = [*choice.texts, *filter(None, [choice.id]), *choice.kept, *choice.others]
         layout = Layout(
             is_crawl=is_bulk and not choice.kept,
@@ -80,6 +79,7 @@ def batches(
             damaged = rows.damaged + (rows.incomplete if len(choice.texts) == 1 else [])
             if choice.is_paired:
                 damaged += _half_pairs(rows, choice, f"{where}, {table.unit}")
+            notes += [f"{name}: {note}" for note in table.notes]
             foreign = len(rows.cells) - len(english.cells)
             yield Batch(documents, rows.size, layout, notes, damaged, foreign)
             notes = []
