@@ -2,12 +2,11 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from kb.errors import KbError
+from kb.errors import KbError, as_path
 from kb.extract.polarity import POLARITIES
 from kb.query import events, evidence, matching, pair_question
 from kb.query.kept_columns import kept_columns
@@ -22,6 +21,7 @@ from kb.store.opening import About, connect
 if TYPE_CHECKING:
     from kb.query.rows import Ranking
     from kb.scoring.engine import Engine
+    from kb.statement import Statement
     from kb.vectors.estimates import UnitVectors
 
 
@@ -33,7 +33,7 @@ class KnowledgeBase:
             from kb.store.bundled_starter import starter_path
 
             path = starter_path()
-        self.path = Path(path).expanduser()
+        self.path = as_path(path)
         self.db = connect(self.path)
         self.about = About.of(self.db)
         self.reader = Reader(self.db, self.about, self.path.name)
@@ -116,6 +116,14 @@ class KnowledgeBase:
         page = ids[_whole(offset, "offset") :][: _whole(limit, "limit")]
         return evidence.statements(self.db, page)
 
+    def statements(self) -> Iterator["Statement"]:
+        """Every statement that the file stores, one at a time."""
+        from kb.store.stored_statements import stored_statements
+
+        if self.about.evidence == "none":
+            raise KbError(f"{self.path.name} holds only counts, and no statement's text.")
+        return stored_statements(self.db)
+
     def causes(
         self,
         event: Typed,
@@ -178,7 +186,7 @@ class KnowledgeBase:
         """Write a ranking as a page (.html), as its chart (.svg) or as a table (.csv)."""
         from kb.showing.report import save
 
-        save(ranking, Path(path).expanduser(), overwrite, self.path, lambda: self.page(ranking))
+        save(ranking, as_path(path), overwrite, self.path, lambda: self.page(ranking))
 
     @cached_property
     def unit_vectors(self) -> "UnitVectors":

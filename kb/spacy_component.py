@@ -1,7 +1,8 @@
 """The component `causal_kb` for spaCy pipelines. spaCy finds it by its entry point."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
 from spacy.language import Language
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from kb.extract.extractor import Extractor
 
 NAME = "causal_kb"
+# With its markup, a sentence is taken to be at most so many times as long as without.
+MOST_MARKUP = 5
 
 
 @Language.factory(NAME, default_config={"preset": None, "lexicon": None}, assigns=["doc.spans"])
@@ -61,12 +64,13 @@ class CausalComponent:
 
 
 def _annotated(doc: Doc, text: str, statements: list[Statement]) -> Doc:
-    causes: list[Span | None] = []
-    effects: list[Span | None] = []
+    causes: list[Span] = []
+    effects: list[Span] = []
     for statement, offsets in zip(statements, _offsets(text, statements), strict=True):
         for spans, (start, end) in (causes, statement.cause_span), (effects, statement.effect_span):
             characters = offsets[start], offsets[end - 1] + 1
-            spans.append(doc.char_span(*characters, statement.polarity, alignment_mode="expand"))
+            span = doc.char_span(*characters, statement.polarity, alignment_mode="expand")
+            spans.append(doc[:0] if span is None else span)
     doc.spans["causes"], doc.spans["effects"] = causes, effects
     doc.user_data[NAME] = list(map(asdict, statements))
     return doc
@@ -92,7 +96,6 @@ def _offsets(text: str, statements: list[Statement]) -> Iterator[Sequence[int]]:
 def _aligned(sentence: str, text: str, earliest: int) -> list[int]:
     """For a sentence that the extractor has mended, as by taking out markup."""
     anchor = SequenceMatcher(None, text[earliest:], sentence, autojunk=False).find_longest_match()
-    # Markup may make it several times as long as it is now.
     first = max(earliest + anchor.a - MOST_MARKUP * anchor.b, earliest)
     around = text[first : earliest + anchor.a + MOST_MARKUP * (len(sentence) - anchor.b)]
     offsets = [earliest + anchor.a] * len(sentence)

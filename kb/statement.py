@@ -6,7 +6,6 @@ from json import loads
 from typing import Any
 
 
-
 @dataclass
 class Statement:
     """Spans are (start, end) in the characters of `text`."""
@@ -35,7 +34,9 @@ class Statement:
     @classmethod
     def of(cls, row: Mapping[str, Any], source: str | None, document: str | int) -> "Statement":
         """From the columns of the table `statements`, and perhaps `kept`."""
-        cause, cue, effect = ((row[f"{p}_start"], row[f"{p}_end"]) for p in ("cause", "cue", "effect"))
+        cause, cue, effect = (
+            (row[f"{p}_start"], row[f"{p}_end"]) for p in ("cause", "cue", "effect")
+        )
         return cls(
             text=row["text"],
             cause=row["text"][slice(*cause)],

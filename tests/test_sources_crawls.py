@@ -165,4 +165,4 @@ def test_on_a_cluster(server, expected, tmp_path):
         texts = [text for some in PAGES for text in some]
         for name, given in {"wet": server.address + LIST, "hub": DATASET, "texts": texts}.items():
             kb.build(given, f"{name}.db", **shared)
-            assert counts(f"{name}.db") == expected
+            assert counts(f"{name}.db") == expected, name

@@ -13,7 +13,7 @@ from kb.builder.arriving import repeated_rows, store_holdings
 from kb.builder.build_options import BuildOptions
 from kb.builder.editions import Editions, location_of, saved_at
 from kb.builder.extracting import Extraction, Job, Progress
-from kb.builder.inputs import Texts
+from kb.builder.inputs import InMemory
 from kb.builder.loader import Loader
 from kb.builder.recipe_choice import recipe_for
 from kb.builder.shards import SourceReport
@@ -33,18 +33,20 @@ from kb.store.stored_recipe import write_recipe
 
 
 def build(
-    paths: Sequence[str] | Texts,
+    paths: Sequence[str] | InMemory,
     db: Path,
     options: BuildOptions,
     progress: Progress = lambda *_: None,
 ) -> Summary:
     """Make the file from these files, folders, globs and URLs, or add them to it."""
+    if not paths:
+        raise KbError("There is nothing to build from: no path and no text was given.")
     with drafting(db) as draft:
         recipe = recipe_for(options, None if draft.is_new else draft.path)
         spool = draft.folder / "spool"
         shutil.rmtree(spool, ignore_errors=True)
         spool.mkdir()
-        if isinstance(paths, Texts):
+        if isinstance(paths, InMemory):
             paths = [paths.spool(spool)]
         found = sources.find_sources(paths, options.reading(recipe.preset), spool)
         summary = Summary()

@@ -14,6 +14,7 @@ from typing import Any
 import polars as pl
 
 from kb.errors import KbError
+from kb.sources.columns import column_names
 from kb.sources.typed_cells import text_cells
 
 # A URL, or a name that ends in a suffix such as ".csv".

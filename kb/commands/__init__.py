@@ -4,6 +4,7 @@ import atexit
 import gc
 import importlib
 import io
+import json
 import os
 import sqlite3
 import sys
@@ -82,10 +83,11 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")  # also when piped on Windows
     try:
-        create_app(asked or COMMANDS)(prog_name="kb")
+        # Expanded on Windows, a quoted glob would name its files without their folder.
+        create_app(asked or COMMANDS)(prog_name="kb", windows_expand_args=False)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
         note(
             f"Error: The knowledge base is damaged ({error}). Get another copy, or build it again."
         )

@@ -58,6 +58,9 @@ def unpacked(archive: Source, spool: Path) -> list[Source]:
 
 def _zipped(stream: Stream) -> Iterator[Member]:
     with zipfile.ZipFile(stream.stored) as archive:
+        # Where the end is cut off, zipfile may find the index of a ZIP file inside this one.
+        if min((entry.header_offset for entry in archive.infolist()), default=0):
+            raise cut_short(stream.name)
         for entry in archive.infolist():
             if entry.flag_bits & _ENCRYPTED:
                 raise KbError(f"{stream.name} has a password. Unpack it and name the folder.")

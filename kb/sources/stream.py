@@ -126,7 +126,7 @@ class Stream:
         if self.part.stop is not None:
             size = min(size, self.part.stop - self.position)
         data, self._unread = self._unread[:size], self._unread[size:]
-        if len(data) < size and len(self.raw_head) == HEAD_BYTES:
+        if len(data) < size and (self.part.start or len(self.raw_head) == HEAD_BYTES):
             with failing_as(self.name):
                 data += self._file.read(size - len(data))
         self.position += len(data)
