@@ -9,12 +9,16 @@ Peak memory is read from /proc, so this needs Linux.
 import argparse
 import json
 import random
+import sqlite3
 import subprocess
 import sys
 import tempfile
+import textwrap
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from pathlib import Path
 
+import docx
 import polars as pl
 import xlsxwriter
 from xopen import xopen
@@ -36,7 +40,9 @@ peak = re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_tex
 print(time.process_time() - start, int(peak) / 1000, size / 1e6)
 """
 # Readers that parse markup in Python, or hold a sheet in memory, get a quarter of the text.
-SLOW = {"xlsx", "md", "xml"}
+SLOW = {"xlsx", "md", "xml", "mbox"}
+# A file of these is one document, which has a limit, so it gets at most so many reports.
+MOST_REPORTS = {"html": 40_000, "pdf": 10_000, "docx": 10_000}
 
 
 def reports(megabytes: float) -> list[str]:
@@ -93,6 +99,44 @@ def write_dump(path: Path, texts: list[str]) -> None:
     write(path, ["<mediawiki>", *pages, "</mediawiki>"])
 
 
+def write_pdf(path: Path, texts: list[str]) -> None:
+    """Five reports to a page. PDFium finds the objects without an index of them."""
+    numbers = range(3, 3 + 2 * (len(texts) // 5), 2)
+    kids = " ".join(f"{number} 0 R" for number in numbers)
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Count {len(numbers)}/Kids[{kids}]>>",
+    ]
+    font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+    for page, number in enumerate(numbers):
+        lines = textwrap.wrap(" ".join(texts[5 * page : 5 * page + 5]), 90)
+        drawing = "BT /F 10 Tf 12 TL 40 750 Td " + "".join(f"({line})'" for line in lines) + " ET"
+        objects.append(f"<</Type/Page/Parent 2 0 R/Contents {number + 1} 0 R{font}>>")
+        objects.append(f"<</Length {len(drawing)}>>stream\n{drawing}\nendstream")
+    body = "".join(f"{n} 0 obj\n{content}\nendobj\n" for n, content in enumerate(objects, 1))
+    path.write_text(f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF", "latin-1")
+
+
+def write_word(path: Path, texts: list[str]) -> None:
+    document = docx.Document()
+    end = document.add_paragraph()
+    for text in texts:
+        end.insert_paragraph_before(text)
+    document.save(str(path))
+
+
+def write_mailbox(path: Path, texts: list[str]) -> None:
+    top = "From - Fri Jan  5 10:00:00 2024\nFrom: crew@example.org\nSubject: Report\n"
+    write(path, (f"{top}Message-ID: <{n}@example.org>\n\n{t}\n\n" for n, t in enumerate(texts)))
+
+
+def write_database(path: Path, texts: list[str]) -> None:
+    path.unlink(missing_ok=True)
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("CREATE TABLE reports (id INTEGER PRIMARY KEY, text TEXT)")
+        db.executemany("INSERT INTO reports VALUES (?, ?)", enumerate(texts))
+
+
 WRITERS: dict[str, Callable[[Path, list[str]], object]] = {
     "txt": lambda path, texts: write(path, (text + "\n\n" for text in texts)),
     "lines.txt": lambda path, texts: write(path, (text + "\n" for text in texts)),
@@ -104,6 +148,10 @@ WRITERS: dict[str, Callable[[Path, list[str]], object]] = {
     "xlsx": write_workbook,
     "md": lambda path, texts: write(path, (f"**Report.** {text}\n\n" for text in texts)),
     "html": lambda path, texts: write(path, [html(texts)]),
+    "pdf": write_pdf,
+    "docx": write_word,
+    "mbox": write_mailbox,
+    "sqlite": write_database,
     "wet": write_archive,
     "warc": write_archive,
     "xml": write_dump,
@@ -131,8 +179,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for suffix in arguments.formats:
             count = len(texts) // (4 if suffix in SLOW else 1)
-            if suffix == "html":  # One page is one record, which has a limit.
-                count = min(count, 40_000)
+            count = min(count, MOST_REPORTS.get(suffix, count))
             small, large = (measure(Path(folder), suffix, texts[:n]) for n in (count // 10, count))
             print(
                 f"| {suffix} | {small[2]:.0f}, {large[2]:.0f} | {small[0]:.2f}, {large[0]:.2f} "

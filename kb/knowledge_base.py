@@ -2,9 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, wraps
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from kb.errors import KbError, as_path
 from kb.extract.polarity import POLARITIES
@@ -16,6 +16,7 @@ from kb.query.reader import Reader
 from kb.query.results import Answer, Event, Evidence, Info, Score, ScoredPair, SourceInfo
 from kb.query.scope import Scope, Where, scope_of
 from kb.spelling import event_text
+from kb.store.damage import blaming_damage
 from kb.store.opening import About, connect
 
 if TYPE_CHECKING:
@@ -23,6 +24,18 @@ if TYPE_CHECKING:
     from kb.scoring.engine import Engine
     from kb.statement import Statement
     from kb.vectors.estimates import UnitVectors
+
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def _blaming_damage(method: Method) -> Method:
+    @wraps(method)
+    def guarded(self: "KnowledgeBase", *arguments: Any, **options: Any) -> Any:
+        with blaming_damage(self.path):
+            return method(self, *arguments, **options)
+
+    return cast(Method, guarded)
 
 
 class KnowledgeBase:
@@ -50,6 +63,7 @@ class KnowledgeBase:
     def __repr__(self) -> str:
         return f"KnowledgeBase({str(self.path)!r})"
 
+    @_blaming_damage
     def event(self, text: str) -> Event:
         """The event that a word or phrase names, in any case or inflection; else UnknownEvent."""
         phrase = self.reader.phrases.find(str(text))
@@ -61,6 +75,7 @@ class KnowledgeBase:
     def has_vectors(self) -> bool:
         return bool(self.db.execute("SELECT 1 FROM vector_training").fetchall())
 
+    @_blaming_damage
     def scope(self, where: Where | None = None, implied: bool = True) -> Scope:
         """The documents and statements that a question is narrowed to."""
         if where:
@@ -70,6 +85,7 @@ class KnowledgeBase:
             self.reader.require_evidence("leave out implied statements")
         return scope_of(self.reader.columns, where, implied)
 
+    @_blaming_damage
     def query(
         self,
         cause: Typed,
@@ -97,6 +113,7 @@ class KnowledgeBase:
             )
         return answer
 
+    @_blaming_damage
     def evidence(
         self,
         cause: Typed,
@@ -122,8 +139,10 @@ class KnowledgeBase:
 
         if self.about.evidence == "none":
             raise KbError(f"{self.path.name} holds only counts, and no statement's text.")
-        return stored_statements(self.db)
+        with blaming_damage(self.path):
+            yield from stored_statements(self.db)
 
+    @_blaming_damage
     def causes(
         self,
         event: Typed,
@@ -142,6 +161,7 @@ class KnowledgeBase:
         sides = None, *self._asked(event)
         return self._ranking(sides, self.scope(where, implied), sort, limit, by, depth)
 
+    @_blaming_damage
     def effects(
         self,
         event: Typed,
@@ -157,6 +177,7 @@ class KnowledgeBase:
         sides = *self._asked(event), None
         return self._ranking(sides, self.scope(where, implied), sort, limit, by, depth)
 
+    @_blaming_damage
     def top(
         self,
         limit: int = 20,
@@ -223,6 +244,7 @@ class KnowledgeBase:
             if all(any(f" {word}" in f" {phrase}" for word in choice) for choice in choices)
         }
 
+    @_blaming_damage
     def info(self) -> Info:
         """What the file holds and how it was made."""
         db, about = self.db, self.about
@@ -242,7 +264,7 @@ class KnowledgeBase:
             settings=dict(db.execute("SELECT name, value FROM settings")),
             documents=self.reader.columns.total,
             statements=statements.fetchone()[0],
-            kept_columns=kept_columns(db),
+            kept_columns=list(map(str, kept_columns(db))),  # a received file may hold anything
             sources=sources,
             credit=about.credit,
             aliases=dict(db.execute("SELECT alias, name FROM aliases ORDER BY rowid")),

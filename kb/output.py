@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
@@ -70,6 +71,11 @@ def as_lines(batches: Iterable[pl.DataFrame], suffix: str) -> Iterator[str]:
             yield safe.write_csv(include_header=not number, separator=separator)
 
 
+def _if_unicode(folder: Path) -> Path | None:
+    """Polars opens no path that is not Unicode, such as one with a Latin-1 name."""
+    return folder if str(folder).encode(errors="replace").decode() == str(folder) else None
+
+
 def write_table(
     batches: Iterable[pl.DataFrame], path: Path, overwrite: bool = False, origin: Path | None = None
 ) -> int:
@@ -89,11 +95,12 @@ def write_table(
         new.origins = [origin] if origin else []
         with new.copy.open("wb") as file:
             if path.suffix.lower() == ".parquet":
-                pieces = []
-                for number, rows in enumerate(batches):
-                    pieces.append(new.folder / f"rows-{number}.arrow")
-                    rows.write_ipc(pieces[-1])
-                pl.scan_ipc(pieces, glob=False).sink_parquet(file)
+                with TemporaryDirectory(prefix="kb-", dir=_if_unicode(new.folder)) as folder:
+                    pieces = []
+                    for number, rows in enumerate(batches):
+                        pieces.append(Path(folder, f"rows-{number}.arrow"))
+                        rows.write_ipc(pieces[-1])
+                    pl.scan_ipc(pieces, glob=False).sink_parquet(file)
             else:
                 file.writelines(map(str.encode, as_lines(batches, path.suffix.lower())))
         new.publish()

@@ -3,7 +3,6 @@
 import json
 from unittest.mock import patch
 
-import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -30,7 +29,9 @@ def test_nested_fields_are_found_and_kept(tmp_path):
     assert batch.notes == ["a.jsonl: text read from column 'report.body'"]
 
 
-def test_damage_takes_no_neighbour(tmp_path):
+@pytest.mark.parametrize("few", [1, 1000])
+def test_damage_takes_no_neighbour(tmp_path, monkeypatch, few):
+    monkeypatch.setattr(json_lines, "FEW_BYTES", few)
     lines = [
         '{"id": 1.0, "text": "One."}',
         '{"text": "Cut sho',
@@ -67,12 +68,14 @@ def test_polars_and_python_agree_whatever_the_batches(tmp_path_factory, records)
         found = batches(path, keep_columns=("more",))
         return [(batch.documents.rows(), batch.damaged) for batch in found]
 
-    with patch.object(json_lines, "_decode", side_effect=pl.exceptions.ComputeError):
-        with_python = outcome()
-    assert with_python == outcome()
+    with patch.object(json_lines, "FEW_BYTES", 1):
+        with_polars = outcome()
+    assert with_polars == outcome()
 
 
-def test_half_a_surrogate_pair_costs_no_record(tmp_path):
+@pytest.mark.parametrize("few", [1, 1000])
+def test_half_a_surrogate_pair_costs_no_record(tmp_path, monkeypatch, few):
+    monkeypatch.setattr(json_lines, "FEW_BYTES", few)
     path = write(
         tmp_path / "a.jsonl", '{"text": "It broke \\ud83d today."}\n{"text": "\\udc00 Ok"}'
     )
@@ -113,7 +116,8 @@ def test_an_array_survives_a_damaged_record_but_not_truncation(tmp_path):
             texts(write(path, content[:-cut]))
 
 
-def test_two_records_on_a_line_shift_no_other(tmp_path):
+def test_two_records_on_a_line_shift_no_other(tmp_path, monkeypatch):
+    monkeypatch.setattr(json_lines, "FEW_BYTES", 1)
     path = write(tmp_path / "a.jsonl", '{"text": "A"},{"text": "B"}\n{"text": "C"}')
     assert (documents(path), len(damaged(path))) == ([("line 2", "C")], 1)
 

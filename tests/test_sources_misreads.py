@@ -52,8 +52,9 @@ def test_a_kept_value_is_found_in_any_letter_case(tmp_path, count):
 
 
 @pytest.mark.parametrize("last", ['It cracked the pipe of 5"', 'A 5" pipe cracked.'])
-def test_a_quote_in_a_tsv_swallows_no_row(tmp_path, last):
-    cells = ['"Big leak, he said.', "Rain caused floods.", last]
+@pytest.mark.parametrize("above", [0, 600])
+def test_a_quote_in_a_tsv_swallows_no_row(tmp_path, last, above):
+    cells = ["It rained."] * above + ['"Big leak, he said.', "Rain caused floods.", last]
     lines = ["id\ttext", *(f"{n}\t{cell}" for n, cell in enumerate(cells, 1))]
     assert texts(write(tmp_path / "a.tsv", "\n".join(lines))) == cells
 
@@ -65,8 +66,11 @@ def test_a_quoted_cell_of_a_tsv_may_have_several_lines(tmp_path):
 
 
 def test_a_very_wide_table(tmp_path):
-    rows = [[*(f"q{n}" for n in range(1000)), "text"], *([*["x"] * 1000, text] for text in REPORTS)]
-    assert texts(write(tmp_path / "a.csv", as_csv(rows))) == REPORTS
+    rows = [
+        [*(f"q{n}" for n in range(1000)), "text"],
+        *([*["x"] * 1000, text] for text in REPORTS * 200),
+    ]
+    assert texts(write(tmp_path / "a.csv", as_csv(rows))) == REPORTS * 200
 
 
 @pytest.mark.parametrize("first", ["Rust caused leaks", "Pump leaked.", "Late due to fog"])

@@ -143,9 +143,8 @@ def test_polars_and_python_agree_whatever_the_batches(tmp_path_factory, rows, is
     body = as_csv(rows) if is_valid else "".join(",".join(row) + "\n" for row in rows)
     path = write(tmp_path_factory.mktemp("csv") / "a.csv", as_csv(top) + body)
     with patch.object(stream, "HEAD_BYTES", 40):
-        with patch.object(delimited.Parser, "_with_polars", return_value=None):
-            whole = documents(path), damaged(path)
-        with patch.object(stream, "BATCH_BYTES", size):
+        whole = documents(path), damaged(path)
+        with patch.object(stream, "BATCH_BYTES", size), patch.object(delimited, "SAMPLE_ROWS", 4):
             assert (documents(path), damaged(path)) == whole
     if is_valid:
         assert [text for _, text in whole[0][4:]] == [

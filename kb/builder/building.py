@@ -69,7 +69,7 @@ class _Build:
         self.summary, self.progress = summary, progress
         # Shards from another recipe or another file are never taken for this build's.
         owner = f"{recipe.to_json()} {draft.path} {FORMAT_VERSION}"
-        name = f"kb-shards-{hashlib.sha256(owner.encode()).hexdigest()[:16]}"
+        name = f"kb-shards-{hashlib.sha256(owner.encode(errors='replace')).hexdigest()[:16]}"
         self.work = WorkFolder(f"{(options.storage or str(draft.folder)).rstrip('/')}/{name}")
 
     def run(self, found: Found) -> None:

@@ -19,6 +19,7 @@ from kb.builder.updating import Arrival, add_sources
 from kb.errors import KbError
 from kb.store.aliases import stored_aliases
 from kb.store.bulk import frame, frames
+from kb.store.damage import blaming_damage
 from kb.store.draft import drafting, in_current_format
 from kb.store.opening import About, connect
 from kb.store.stored_recipe import read_recipe, require_whole_counts, write_recipe
@@ -37,7 +38,11 @@ def merge(paths: Sequence[Path], into: Path, on_overlap: OnOverlap = "refuse") -
     summary, basis = Summary(), into.name
     with drafting(into) as draft:
         for path in paths:
-            with in_current_format(path, draft.folder) as copy, closing(connect(copy)) as other:
+            with (
+                blaming_damage(path),
+                in_current_format(path, draft.folder) as copy,
+                closing(connect(copy)) as other,
+            ):
                 require_whole_counts(About.of(other), path.name, "merging it")
                 if not draft.db.execute("SELECT 1 FROM about").fetchone():
                     _start_like(draft.db, other)

@@ -4,7 +4,6 @@ import atexit
 import gc
 import importlib
 import io
-import json
 import os
 import sqlite3
 import sys
@@ -87,7 +86,7 @@ def main() -> None:
         create_app(asked or COMMANDS)(prog_name="kb", windows_expand_args=False)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
+    except sqlite3.DatabaseError as error:
         note(
             f"Error: The knowledge base is damaged ({error}). Get another copy, or build it again."
         )

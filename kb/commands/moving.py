@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from kb.builder.build_options import MergeOptions
+from kb.builder.build_options import LARGEST_COUNT, MergeOptions
 from kb.commands.build import print_holdings, print_summary
 from kb.commands.flags import with_flags
 from kb.commands.options import (
@@ -25,7 +25,9 @@ def export(
     out: Annotated[
         Path, typer.Argument(help="A .db, or a .csv, .tsv, .jsonl or .parquet of the pairs.")
     ],
-    min_count: Annotated[int, typer.Option(min=1, help="Leave out pairs seen less often.")] = 1,
+    min_count: Annotated[
+        int, typer.Option(min=1, max=LARGEST_COUNT, help="Leave out pairs seen less often.")
+    ] = 1,
     no_text: Annotated[
         bool,
         typer.Option("--no-text", help="Leave out sentences, ids, file names and private terms."),

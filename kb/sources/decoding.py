@@ -25,8 +25,9 @@ def encoding_of(data: bytes, may_be_wide: bool = True) -> str:
 
 def as_utf8(data: bytes) -> bytes:
     """Whole lines of UTF-8 or Windows-1252."""
-    encoding = encoding_of(data, may_be_wide=False)
-    return data if encoding == "utf_8" else data.decode(encoding, "replace").encode()
+    if data.isascii() or encoding_of(data, may_be_wide=False) == "utf_8":
+        return data
+    return data.decode("cp1252", "replace").encode()
 
 
 def decoded(body: bytes, charset: str | None) -> str:

@@ -74,6 +74,9 @@ def tables(stream: Stream, expected: Sequence[str] | None, options: ReadOptions)
         start = first.split(b"\n", skipped)[-1]
         parser = Parser(stream.name, separator, names, columns, skipped + 1, len(above) + 1)
         rest = b""
+        if stream.at_end and len(records) < SAMPLE_ROWS:  # too few to be worth starting Polars
+            yield parser.with_python(start, is_last=True)[0]
+            return
         for block in chain([start], blocks):
             found, rest = parser.parse(rest + block, stream.at_end)
             yield found
@@ -98,7 +101,7 @@ class Parser:
         can_stop = end == len(block) or not is_last
         if end and can_stop and (rows := self._with_polars(block[:end], quote)):
             return rows, block[end:]
-        return self._with_python(block, is_last)
+        return self.with_python(block, is_last)
 
     def _with_polars(self, block: bytes, quote: str | None) -> Rows | None:
         # A full first row tells Polars the width. The spare cell catches rows that run over.
@@ -123,7 +126,7 @@ class Parser:
         self.line += block.count(b"\n")
         return Rows(cells[:, :-1], numbers)
 
-    def _with_python(self, block: bytes, is_last: bool) -> tuple[Rows, bytes]:
+    def with_python(self, block: bytes, is_last: bool) -> tuple[Rows, bytes]:
         lines, used, width = _lines(block.decode()), 0, len(self.names)
         good, numbers, damaged = [], [], []
         for record in _records(lines, self.separator, is_last):

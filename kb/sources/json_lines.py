@@ -17,6 +17,8 @@ from kb.sources.stream import Stream
 
 Path = tuple[str, ...]
 SAMPLE_BYTES = 1 << 18
+# With fewer, the reader of damaged lines is done before Polars has planned its query.
+FEW_BYTES = 8 << 10
 LINE = re.compile(rb"[^\n]+")
 
 
@@ -55,7 +57,10 @@ def table_of(first: bytes, blocks: Iterable[bytes], stream: Stream, unit: str) -
         wanted = {name: paths.get(name, (name,)) for name in columns}
         line, where = stream.part.first_line, f"{stream.name}, {unit}"
         for block in blocks:
-            if block:
+            if len(block) < FEW_BYTES:
+                yield _with_python(enumerate(block.decode().split("\n"), line), wanted, where)
+                line += block.count(b"\n")
+            else:
                 lines = pl.Series([block[:-1]]).cast(pl.String).str.split("\n")[0]
                 yield _with_polars(lines, line, wanted, where)
                 line += len(lines)

@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 import polars as pl
 
 from kb.errors import require
+from kb.sources.local import printable
 from kb.sources.model import SAMPLE_ROWS, ReadOptions, Rows, Table, is_url
 from kb.sources.stream import Stream, failing_as
 from kb.sources.tabular import in_batches
@@ -19,7 +20,9 @@ POLARS_URL = re.compile(r"(file|s3|gs|az|abfss?)://(?!.*::)")
 
 def _scan(stream: Stream) -> pl.LazyFrame:
     location = stream.part.source.location
-    if stream.compressed or (is_url(location) and not POLARS_URL.match(location)):
+    # Polars opens only some kinds of URL, and no path that is not Unicode.
+    can_open = POLARS_URL.match(location) if is_url(location) else location == printable(location)
+    if stream.compressed or not can_open:
         with stream.from_the_top() as whole:
             return pl.scan_parquet(io.BytesIO(whole.read()))
     return pl.scan_parquet(location, glob=False, hive_partitioning=False)

@@ -21,6 +21,7 @@ from kb.sources.finding import locate
 from kb.sources.formats import FORMATS, format_of
 from kb.sources.front_matter import with_kept
 from kb.sources.model import BATCH_BYTES, CRAWL_BYTES, Batch, Part, ReadOptions, Source
+from kb.sources.row_documents import clean
 from kb.sources.stream import Stream
 
 
@@ -157,5 +158,5 @@ def read_table(
                     damaged += rows.damaged
                 elif rows.damaged:
                     raise KbError(f"{rows.damaged[0]}. Mend or remove it.")
-                cells = tabular.clean(rows.cells)
+                cells = clean(rows.cells)
                 yield cells.filter(pl.any_horizontal(pl.all().is_not_null()))

@@ -1,7 +1,7 @@
 """From the rows of any table to documents."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import polars as pl
 
@@ -14,37 +14,19 @@ from kb.sources.columns import (
     matching_columns,
     name_key,
 )
-from kb.sources.decoding import COLOUR_CODE
 from kb.sources.keys import find_key_column, other_columns
 from kb.sources.model import (
-    ARROW,
     BATCH_BYTES,
-    DOCUMENT_SCHEMA,
-    RECORD_BYTES,
     Batch,
     Layout,
     ReadOptions,
     Rows,
     Table,
 )
-from kb.sources.stream import too_long
+from kb.sources.row_documents import Choice, clean, documents_of_rows
 
 # The columns in which FineWeb and its like mark a page's language.
 LANGUAGE, LANGUAGE_SCORE = "language", "language_score"
-_NO_VALUES = {name: pl.lit(None, kind) for name, kind in DOCUMENT_SCHEMA.items()}
-
-
-@dataclass
-class Choice:
-    """The columns to read."""
-
-    texts: list[str]
-    id: str | None
-    kept: list[str]
-    others: list[str]
-    notes: list[str]
-    # Whether the two texts are a cause and its effect.
-    is_paired: bool
 
 
 def batches(
@@ -59,23 +41,23 @@ def batches(
     for table in tables:
         where = f"{name}, sheet '{table.sheet}'" if table.sheet else name
         try:
-            choice = _choose(table, options, where, is_bulk)
+            choice, remarks = _choose(table, options, where, is_bulk)
         except MissingColumn as error:
             passed_over.append((table, error))
             continue
         any_read = True
-        notes = [f"{where}: {note}" for note in choice.notes]
-        columns = [*choice.texts, *filter(None, [choice.id]), *choice.kept, *choice.others]
+        notes = [f"{where}: {note}" for note in remarks]
+        unit = f"{table.sheet}, {table.unit} " if table.sheet else f"{table.unit} "
         layout = Layout(
             is_crawl=is_bulk and not choice.kept,
             key_column=choice.id and name_key(choice.id),
             other_columns=tuple(map(name_key, choice.others)),
         )
         marks_language = {LANGUAGE, LANGUAGE_SCORE} <= set(table.sample.columns)
-        columns += [LANGUAGE] if marks_language else []
+        columns = [*choice.columns, LANGUAGE] if marks_language else choice.columns
         for rows in table.rows(list(dict.fromkeys(columns))):
             english = _in_english(rows) if marks_language else rows
-            documents = _documents(english, table, choice, where)
+            documents = documents_of_rows(english, choice, unit, name)
             damaged = rows.damaged + (rows.incomplete if len(choice.texts) == 1 else [])
             if choice.is_paired:
                 damaged += _half_pairs(rows, choice, f"{where}, {table.unit}")
@@ -90,7 +72,10 @@ def batches(
         yield Batch(frame_of([]), notes=[note])
 
 
-def _choose(table: Table, options: ReadOptions, where: str, is_bulk: bool) -> Choice:
+def _choose(
+    table: Table, options: ReadOptions, where: str, is_bulk: bool
+) -> tuple[Choice, list[str]]:
+    """The columns to read, and what the summary should say of them."""
     columns, notes = table.sample.columns, []
     texts = [
         column
@@ -122,8 +107,8 @@ def _choose(table: Table, options: ReadOptions, where: str, is_bulk: bool) -> Ch
     others = sorted(set(kept), key=name_key)
     if not (id_column or is_bulk):
         others = other_columns(table.sample, texts or columns)
-    texts, kept = list(dict.fromkeys(texts or columns)), list(dict.fromkeys(kept))
-    return Choice(texts, id_column, kept, others, notes, is_paired=bool(pair))
+    distinct_texts, distinct_kept = (tuple(dict.fromkeys(c)) for c in (texts or columns, kept))
+    return Choice(distinct_texts, id_column, distinct_kept, tuple(others), bool(pair)), notes
 
 
 def in_batches(cells: pl.DataFrame, first_row: int, size: int = 0) -> Iterator[Rows]:
@@ -138,16 +123,6 @@ def in_batches(cells: pl.DataFrame, first_row: int, size: int = 0) -> Iterator[R
         start = stop
 
 
-def clean(cells: pl.DataFrame) -> pl.DataFrame:
-    """Cells without NULs, colour codes, CRs or outer white space; null if nothing is left."""
-    cell = pl.all()
-    # Replacing copies every text, so it is done only where there is something to replace.
-    if any(cells.select(cell.str.contains(r"\r|\x00|\x1b").any()).row(0)):
-        cell = cell.str.replace_all(rf"{COLOUR_CODE}|\x00", "").str.replace_all(r"\r\n?", "\n")
-    cell = cell.str.strip_chars()
-    return cells.select(pl.when(cell != "").then(cell))
-
-
 def _in_english(rows: Rows) -> Rows:
     is_english = rows.cells[LANGUAGE].str.contains("(?i)^en").fill_null(True)
     cells, numbers = rows.cells.filter(is_english), rows.numbers.filter(is_english)
@@ -155,41 +130,9 @@ def _in_english(rows: Rows) -> Rows:
 
 
 def _half_pairs(rows: Rows, choice: Choice, where: str) -> list[str]:
-    cause, effect = clean(rows.cells[choice.texts]).get_columns()
+    cause, effect = clean(rows.cells[list(choice.texts)]).get_columns()
     is_half = cause.is_null() != effect.is_null()
     return [
         f"{where} {number}: it has no {'effect' if given else 'cause'}"
         for number, given in zip(rows.numbers.filter(is_half), cause.filter(is_half), strict=True)
     ]
-
-
-def _documents(rows: Rows, table: Table, choice: Choice, where: str) -> pl.DataFrame:
-    cells = rows.cells
-    if rows.unmerged is not None and not choice.is_paired:
-        cells = cells.with_columns(rows.unmerged[choice.texts].get_columns())
-    places = {name: place for place, name in enumerate(cells.columns)}
-
-    def cell(name: str) -> pl.Expr:
-        return pl.nth(places[name])  # pl.col would take a name such as "*" for a pattern
-
-    texts = list(map(cell, choice.texts))
-    unit = f"{table.sheet}, {table.unit} " if table.sheet else f"{table.unit} "
-    place = pl.lit(unit) + pl.lit(rows.numbers).cast(pl.String)
-    columns = _NO_VALUES | {"text": texts[0], "name": place}
-    if choice.is_paired:
-        columns["text"] = pl.concat_str(texts, separator=ARROW)
-        columns["cause_length"] = texts[0].str.len_chars()
-    elif texts[1:]:
-        columns["text"] = pl.concat_str(texts, separator="\n\n", ignore_nulls=True)
-    if choice.id:
-        columns |= {"key": cell(choice.id), "name": cell(choice.id).fill_null(place)}
-    if choice.kept:
-        columns["kept"] = pl.struct(map(cell, choice.kept)).struct.json_encode()
-    if choice.others:
-        others = [cell(name).fill_null("") for name in choice.others]
-        columns["rest"] = pl.concat_str(others, separator="\t")
-    documents = clean(cells).select(**columns)
-    sizes = documents["text"].str.len_bytes()
-    if sizes.sum() > RECORD_BYTES and (sizes > RECORD_BYTES).any():
-        raise too_long(f"{where}, {table.unit} {rows.numbers[sizes.arg_max() or 0]}")
-    return documents if sizes.min() and not sizes.has_nulls() else documents.filter(sizes > 0)

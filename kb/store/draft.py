@@ -2,13 +2,14 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import closing, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kb.errors import KbError
 from kb.replacing import Replacement, replacing
+from kb.store.damage import blaming_damage
 from kb.store.live_file import Snapshot, free_for_renaming, write_through_sqlite
 from kb.store.opening import connect, sqlite_uri
 from kb.store.schema import FORMAT_VERSION, create_schema, format_version, require_sqlite
@@ -56,7 +57,7 @@ class Draft(Replacement):
             if self.holds_deleted_text:
                 self.copy = self.folder / "rewritten.db"
                 self.copy.unlink(missing_ok=True)
-                self.db.execute("VACUUM INTO ?", (str(self.copy),))
+                self.db.execute("VACUUM INTO ?", (sqlite_uri(self.copy),))
         if self._snapshot and self._snapshot.is_outdated():
             raise KbError(
                 f"{self.path.name} was changed by another program meanwhile. So as not to undo "
@@ -79,13 +80,15 @@ class Draft(Replacement):
         super().discard()
 
 
-def drafting(path: Path, blank: bool = False) -> AbstractContextManager[Draft]:
+@contextmanager
+def drafting(path: Path, blank: bool = False) -> Iterator[Draft]:
     """Hold a file for changing. `blank` starts afresh, whatever the file holds."""
     require_sqlite()
     refuse_starter(path)
     if path.is_dir() or path.exists() and not blank:
         connect(path).close()
-    return replacing(path, partial(Draft, blank=blank))
+    with replacing(path, partial(Draft, blank=blank)) as draft, blaming_damage(path):
+        yield draft
 
 
 @contextmanager
