@@ -3,13 +3,15 @@
     python benchmarks/pages.py FILE.db
 
 `kb serve` runs in a process of its own and is asked over HTTP. The events and the pair are the
-file's commonest, which are the slowest. Exits with 1 if a page fails or one of ours is too slow.
+file's commonest, which are the slowest. The server remembers its latest answers, so the first
+request is the one that counts. Exits with 1 if a page fails or one of ours is too slow.
 """
 
 import argparse
 import statistics
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,7 +23,9 @@ from datasette.utils import tilde_encode
 
 import kb
 from kb.query import rankings
+from kb.query.main_effects import main_effects
 
+# For a file of a few thousand statements. That for 2 million is 1,000.
 TARGET_MS = 200
 SENTENCES = {
     "cause": "The man came home late and said that it was time to go and see the doctor.",
@@ -37,10 +41,9 @@ class Timing:
     first_ms: float
     median_ms: float
 
-    @property
-    def passed(self) -> bool:
+    def passed(self, target_ms: float) -> bool:
         expected = 404 if self.page == "unknown event" else 200
-        return self.status == expected and (not self.ours or self.median_ms < TARGET_MS)
+        return self.status == expected and (not self.ours or self.first_ms < target_ms)
 
 
 @contextmanager
@@ -57,9 +60,8 @@ def serving(path: Path) -> Iterator[str]:
 def pages_of(path: Path) -> tuple[dict[str, str], dict[str, str]]:
     """Our pages and Datasette's, each by a name."""
     with kb.open(path) as base:
-        [cause], [effect] = (
-            rankings.commonest(base.db, r, 1, base.scope()) for r in ("cause", "effect")
-        )
+        [cause] = rankings.commonest(base.db, "cause", 1)
+        effect = main_effects(base.reader, base.scope(), 1)[0].split(" or ")[0]
         [top] = base.top(1, "count")
         strong = base.top(30, "strength")
         crossed = (base.query(one.cause, other.effect, 0) for one in strong for other in strong)
@@ -72,27 +74,34 @@ def pages_of(path: Path) -> tuple[dict[str, str], dict[str, str]]:
         tables = [name for (name,) in base.db.execute(sql)]
     pair = {"cause": top.cause, "effect": top.effect}
     ours = {
+        "commonest effect": ("/event", {"event": effect}),
+        "its chains, fetched afterwards": ("/event", {"event": effect, "depth": 3}),
         "home": ("", {}),
+        "its causes, if fetched afterwards": ("", {"causes": 1}),
         "completion": ("/complete", {"text": "s"}),
         "completion, inflected": ("/complete", {"text": "went"}),
         "top pairs": ("/top", {}),
-        "top pairs, 500": ("/top", {"limit": 500}),
+        "top pairs, 100": ("/top", {"limit": 100}),
+        "top pairs, by count": ("/top", {"sort": "count"}),
         "commonest cause": ("/event", {"event": cause}),
-        "commonest effect": ("/event", {"event": effect}),
         "commonest effect, by raw CS": ("/event", {"event": effect, "sort": "cs"}),
-        "commonest effect, 500 rows": ("/event", {"event": effect, "limit": 500}),
+        "commonest effect, 100 rows": ("/event", {"event": effect, "limit": 100}),
         "unknown event": ("/event", {"event": "sensashunal stuffe"}),
         "commonest pair": ("/pair", pair),
         "commonest pair, last page": ("/pair", pair | {"asserted": 10**9}),
         "unseen pair": ("/pair", {"cause": unseen.cause, "effect": unseen.effect}),
+        "search": ("/search", {"text": effect}),
+        "search, commonest word": ("/search", {"text": "the"}),
         "sentence form": ("/sentences", {}),
         "sentences": ("/sentences", SENTENCES),
     }
     if has_vectors:
         ours["unseen pair, its estimate"] = "/pair", ours["unseen pair"][1] | {"estimate": 1}
     if where := next(({f"where.{c}": values[0]} for c, values in kept.items() if values), None):
-        for name in ("home", "top pairs", "commonest effect", "commonest pair"):
+        for name in ("home", "top pairs", "commonest effect", "commonest pair", "search"):
             ours[f"{name}, narrowed"] = ours[name][0], ours[name][1] | where
+        ours["top pairs, by count, narrowed"] = "/top", {"sort": "count"} | where
+        ours["commonest effect, charted"] = "/event", {"event": effect, "by": names[0]}
     theirs = {"database": ("", {})}
     theirs |= {
         name + end: (f"/{name}{end}", {}) for name in tables for end in ("", ".json", ".csv")
@@ -108,7 +117,16 @@ def pages_of(path: Path) -> tuple[dict[str, str], dict[str, str]]:
     )
 
 
-def time_pages(path: Path, repeats: int = 5) -> list[Timing]:
+def _time_indexing(client: httpx.Client, search: str) -> Timing:
+    """Until a first search has its results."""
+    start, page = time.perf_counter(), search.partition("?")[0]
+    while "Indexing the" in (answer := client.get(page, params={"text": "first"})).text:
+        pass
+    milliseconds = 1000 * (time.perf_counter() - start)
+    return Timing("indexing the text, once", False, answer.status_code, milliseconds, milliseconds)
+
+
+def time_pages(path: Path, repeats: int = 3) -> list[Timing]:
     """Each page of ours is asked once and then `repeats` times; each of Datasette's, once."""
     ours, theirs = pages_of(path)
     timings = []
@@ -116,6 +134,8 @@ def time_pages(path: Path, repeats: int = 5) -> list[Timing]:
         client.get("-/versions.json")  # waits for the server to start
         for pages in (ours, theirs):
             for name, page in pages.items():
+                if name == "search":
+                    timings.append(_time_indexing(client, page))
                 answers = [client.get(page) for _ in range(1 + repeats * (pages is ours))]
                 first, *rest = (1000 * answer.elapsed.total_seconds() for answer in answers)
                 status = max(answer.status_code for answer in answers)
@@ -127,12 +147,14 @@ def time_pages(path: Path, repeats: int = 5) -> list[Timing]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("db", type=Path)
-    timings = time_pages(parser.parse_args().db)
+    parser.add_argument("--target-ms", type=float, default=TARGET_MS)
+    options = parser.parse_args()
+    timings = time_pages(options.db)
     print(f"{'page':34} status  first ms  median ms")
     for timing in timings:
         figures = f"{timing.status:6} {timing.first_ms:9.0f} {timing.median_ms:10.0f}"
-        print(f"{timing.page:34} {figures}{'' if timing.passed else '  FAILED'}")
-    sys.exit(not all(timing.passed for timing in timings))
+        print(f"{timing.page:34} {figures}{'' if timing.passed(options.target_ms) else '  FAILED'}")
+    sys.exit(not all(timing.passed(options.target_ms) for timing in timings))
 
 
 if __name__ == "__main__":

@@ -34,6 +34,8 @@ PAGES = [
     "/event?event=leak&where.site=Leeds",
     "/event?event=shut+down",
     f"/event?event={'x' * 300}",
+    "/event?event=leak+or+crack&by=site&depth=3",
+    "/search?text=corrosion",
     "/pair",
     "/pair?cause=corrosion&effect=leak",
     "/sentences?cause=Corrosion+and+frost&effect=A+leak+shut+down+the+boiler,+plant+and+press",
@@ -49,6 +51,18 @@ def serving(*options, cwd=None):
             yield server, server.stdout.readline().strip()
         finally:
             server.kill()
+
+
+def narrow(page, column, *values, **typed):
+    """Open a column's filter, tick the values, fill the fields, and send it."""
+    page.locator(".filters summary", has_text=f"{column}:").click()
+    form = page.get_by_role("form", name=column, exact=True)
+    for value in values:
+        form.get_by_label(value, exact=True).check()
+    for label, text in typed.items():
+        form.get_by_role("textbox", name=label).fill(text)
+    with page.expect_navigation():
+        form.get_by_role("button", name="Narrow").click()
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +84,12 @@ def browser():
         end = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         end("The browser tests need `chromium` on the PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        # Users' browsers keep whole pages for Back.
+        yield playwright.chromium.launch(
+            executable_path=chromium,
+            args=FLAGS,
+            ignore_default_args=["--disable-back-forward-cache"],
+        )
 
 
 @pytest.fixture
@@ -95,8 +114,7 @@ def test_a_walk_from_search_to_evidence_where_markup_stays_text(page):
     expect(page.locator("#asserted li mark.cause").first).to_have_text("Corrosion")
     expect(page.locator("#asserted")).to_contain_text(SCRIPT)
 
-    page.get_by_label("site is").select_option(IMAGE)
-    page.get_by_role("button", name="Narrow").click()
+    narrow(page, "site", IMAGE)
     expect(page.locator("#asserted li")).to_have_count(1)
     expect(page.locator("#asserted .origin")).to_contain_text(f"site: {IMAGE}")
     expect(page.locator("main script, main img")).to_have_count(0)
@@ -110,7 +128,7 @@ def test_the_same_walk_by_keyboard_alone(page):
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("shut down")
-    for _ in range(12):
+    for _ in range(20):
         page.keyboard.press("Tab")
         if page.locator(".fan a:focus").count():
             break

@@ -10,6 +10,8 @@ import sys
 from contextlib import closing
 
 import pytest
+from datasette import hookimpl
+from datasette.plugins import pm
 from helpers import rows as stored_rows
 from test_released_formats import FIXTURE as FORMAT_1
 from test_web_pages import HOME, Site, links, texts, words
@@ -57,16 +59,51 @@ def test_saved_queries_agree_with_the_commands(site, sample_db):
         return [row[column] for row in rows]
 
     with kb.open(sample_db) as base:
-        assert asked("causes", "cause", effect="Leaks") == [
-            p.cause for p in base.causes("leak", sort="strength")
-        ]
-        assert asked("effects", "effect", cause="ice") == [
-            p.effect for p in base.effects("ice", sort="strength")
-        ]
-        assert asked("top", "cs") == [pair.cs for pair in base.top(200, "strength")]
+        for typed in ("Leaks", "gave up", "a leak or cracks", "leak at the outlet"):
+            causes = [row.cause for row in base.causes(typed, 999, "strength")]
+            assert causes and asked("causes", "cause", effect=typed) == causes
+        effects = [row.effect for row in base.effects("ice", 999, "strength")]
+        assert asked("effects", "effect", cause="ice") == effects
+        assert asked("top", "cs") == pytest.approx([pair.cs for pair in base.top(200, "strength")])
+        assert asked("causes", "cause", effect="zeppelin") == asked("causes", "cause") == []
         answer = base.query("corrosion", "leak", 99)
     said = [statement.text for statement in answer.evidence + answer.counter_evidence]
     assert sorted(asked("evidence", "text", cause="corrosion", effect="leak")) == sorted(said)
+
+
+def test_a_querys_csv_is_whole_or_says_that_it_is_cut(sample_db):
+    site = Site(sample_db, settings={"max_returned_rows": 5})
+    with kb.open(sample_db) as base:
+        causes = [row.cause for row in base.causes("leak", 999, "strength")]
+    saved = csv.DictReader(io.StringIO(site.get("/reports/causes.csv", effect="leak").text))
+    assert [row["cause"] for row in saved] == causes and len(causes) > 6
+    assert "more than 5 rows" in words(site.page("/reports/causes", effect="leak"), "h3")
+    own = site.get("/reports.csv", sql="SELECT text, kind FROM events").text.splitlines()
+    assert len(own) == 7 and own[-1].startswith("Cut here")
+    assert "Cut" not in site.get("/reports.csv", sql="SELECT text FROM events LIMIT 5").text
+
+
+def test_a_saved_query_says_why_it_cannot_answer():
+    with kb.open() as starter:
+        site = Site(starter.path)
+    assert site.get("/starter/causes.json", effect="heart attacks").json()["rows"]
+    refused = site.page("/starter/causes", 400, effect="rain on the river")
+    assert "Ask for one of" in words(refused, ".message-error")
+
+
+def test_other_plugins_prepare_our_connections(sample_db):
+    class Doubling:
+        __name__ = "doubling"
+
+        @hookimpl
+        def prepare_connection(self, conn):
+            conn.create_function("twice", 1, lambda number: 2 * number)
+
+    pm.register(Doubling(), "doubling")
+    try:
+        assert Site(sample_db).get("/reports.json", sql="SELECT twice(4)").json()["rows"] == [[8]]
+    finally:
+        pm.unregister(name="doubling")
 
 
 def test_a_csv_holds_no_formula_and_is_otherwise_whole(tmp_path):
@@ -83,7 +120,8 @@ def test_the_views_of_a_large_file_open():
     with kb.open() as starter:
         site = Site(starter.path, settings={"sql_time_limit_ms": 150})
     assert len(site.page("/starter/pair_strengths").css("tbody tr")) == 100
-    assert not site.page("/starter/pair_counts").css("th a")  # no sort that would time out
+    for table in ("pair_counts", "pair_strengths", "causal_strength"):
+        assert not site.page(f"/starter/{table}").css("th a")  # no sort that would time out
 
 
 def test_other_files_are_left_alone(sample_db, other_db):
@@ -101,7 +139,7 @@ def test_odd_file_names_work(sample_db, tmp_path, name):
     site = Site(sample_db, shutil.copy(sample_db, tmp_path / name))
     _, home = links(site.page("/"), ".metadata-description a")
     page = site.page(home)
-    assert site.page(links(page, "a.pair")[0]).css("#asserted li")
+    assert site.page(links(page, ".rows a")[0]).css("#asserted li")
     assert "pair_counts" in words(site.page(links(page, "header nav a")[-1]), "body")
     assert [path.name for path in tmp_path.iterdir()] == [name]
 
@@ -116,8 +154,20 @@ def test_links_follow_the_base_url(sample_db):
 @pytest.mark.parametrize("rule", [{"allow": False}, {"tables": {"statements": {"allow": False}}}])
 def test_datasettes_permissions_hold_for_our_pages(sample_db, rule):
     site = Site(sample_db, metadata={"databases": {"reports": rule}})
-    for page in ("", "/pair?cause=corrosion&effect=leak", "/complete?text=l"):
+    for page in (
+        "",
+        "/pair?cause=corrosion&effect=leak",
+        "/complete?text=l",
+        "/search?text=a",
+        "/download?of=top&as=csv",
+    ):
         assert site.get(HOME + page).status_code == 403
+
+
+def test_the_switch_names_no_file_that_is_denied(sample_db, tmp_path):
+    others = [shutil.copy(sample_db, tmp_path / name) for name in ("open.db", "secret.db")]
+    site = Site(sample_db, *others, metadata={"databases": {"secret": {"allow": False}}})
+    assert texts(site.page(HOME), ".files a") == ["open"]
 
 
 def test_the_file_is_read_only_and_its_schema_untrusted(site):

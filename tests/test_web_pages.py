@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 from html import unescape
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,8 +15,10 @@ from datasette.app import Datasette
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
+from test_released_formats import FIXTURE as FORMAT_1
 
 import kb
+from kb.showing import wording
 from kb.store.draft import changing
 from kb.vectors.trained import write_vectors
 
@@ -70,13 +73,15 @@ def base(sample_db):
 HOME = "/-/kb/reports"
 
 
-def test_home_says_what_the_file_holds_and_ranks_as_the_commands_do(site, base):
+def test_home_has_the_main_effects_with_the_causes_that_the_commands_give(site, base):
     page = site.page(HOME)
-    assert texts(page, "a.pair") == [
-        f"{pair.cause} → {pair.effect}" for pair in base.top(12, "strength")
-    ]
+    cards = {words(card, "h3"): card for card in page.css("#effects .card")}
+    assert "leak" in cards and len(cards) > 3
+    for effect, card in cards.items():
+        causes = base.causes(effect, 5)
+        assert texts(card, ".name") == [row.cause for row in causes]
+        assert texts(card, ".size") == [str(row.documents) for row in causes]
     assert "in 60 documents" in words(page) and "sample-reports.jsonl" in words(page)
-    assert "corrosion" in texts(page, ".chips .cause") and "leak" in texts(page, ".chips .effect")
     assert "causes that the text reports" in words(page, "footer")
 
 
@@ -89,6 +94,7 @@ def test_home_says_what_the_file_holds_and_ranks_as_the_commands_do(site, base):
         ("gave u", "give up"),
         ("gave", "give up"),
         ("shutting do", "shut down"),
+        ("leak or corr", "leak or corrosion"),
     ],
 )
 def test_completion_takes_beginnings_and_inflections(site, typed, expected):
@@ -102,8 +108,37 @@ def test_an_event_page_ranks_as_the_commands_do(site, base, sort):
     assert texts(page, "#effects tbody th") == [p.effect for p in base.effects("leak", sort=sort)]
 
 
+@pytest.mark.parametrize("typed", ["Leaks", "leak or crack", "a leak at the outlet"])
+@pytest.mark.parametrize("where", [{}, {"site": ["Leeds", "Derby"]}])
+def test_distinct_rows_have_the_numbers_of_the_commands_and_of_their_pairs(
+    site, base, typed, where
+):
+    page = site.page(f"{HOME}/event", event=typed, **{f"where.{c}": v for c, v in where.items()})
+    causes = base.causes(typed, where=where)
+    assert causes and words(page, "#causes .headline") == wording.headline(causes)
+    assert texts(page, "#causes .rows .name") == [row.cause for row in causes]
+    assert texts(page, "#causes .rows .share") == [
+        wording.share(causes, r.documents) for r in causes
+    ]
+    assert texts(page, "#causes blockquote") == [row.example.text for row in causes]
+    for row, link in zip(causes, links(page, "#causes .rows .name a"), strict=True):
+        pair = site.page(link)
+        assert f"in {row.documents} document" in words(pair, ".verdict")
+        assert len(pair.css("#asserted li")) == row.count
+
+
+@pytest.mark.parametrize("suffix", ["csv", "svg", "html"])
+def test_a_download_is_the_file_that_the_command_writes(site, base, tmp_path, suffix):
+    page = site.page(f"{HOME}/event", event="leak", by="site", **{"where.shift": "day"})
+    [link] = [link for link in links(page, "#causes .downloads a") if link.endswith(suffix)]
+    base.save(base.causes("leak", where={"shift": "day"}, by="site"), tmp_path / f"a.{suffix}")
+    download = site.get(link)
+    assert download.content == (tmp_path / f"a.{suffix}").read_bytes()
+    assert download.headers["content-disposition"].endswith(f"causes-of-leak.{suffix}")
+
+
 def test_the_picture_draws_a_stronger_link_wider(site):
-    page = site.page(f"{HOME}/event", event="leak")
+    page = site.page(f"{HOME}/event", event="leak", sort="strength")
     assert texts(page, ".fan.causes li span")[:2] == ["corrosion", "frost"]
     assert links(page, ".fan.causes li a")[0] == f"{HOME}/pair?cause=corrosion&effect=leak"
     edges = [re.findall(r"-?[\d.]+", path.attributes["d"]) for path in page.css(".causes path")]
@@ -159,19 +194,49 @@ def test_paging_reaches_every_statement_once(tmp_path):
 
 
 def test_narrowing_ranks_by_count_and_follows_the_links(site, base):
-    page = site.page(f"{HOME}/event", event="leak", **{"where.Site": "leeds", "where.shift": ""})
+    page = site.page(
+        f"{HOME}/event", event="leak", sort="cs", **{"where.Site": "leeds", "where.shift": ""}
+    )
     expected = base.causes("leak", sort="count", where={"site": "Leeds"})
     assert texts(page, "#causes tbody th") == [pair.cause for pair in expected]
     assert len(expected) < len(base.causes("leak", sort="count"))
-    assert "CS" not in texts(page, "thead th") and texts(page, "option[selected]") == ["Leeds"]
-    pair = site.page(links(page, "#causes td a")[0])
+    assert "CS" not in texts(page, "thead th") and texts(page, "label:has([checked])") == ["Leeds"]
+    pair = site.page(links(page, "#causes th a")[0])
     assert len(pair.css("#asserted li")) == expected[0].count and not pair.css("#denied")
     assert "in the whole file" in words(pair, "#strength")
 
 
-def test_narrowing_changes_the_commonest_events(site):
-    derby = texts(site.page(HOME, **{"where.site": "Derby"}), ".chips .cause")
-    assert derby and "ice" not in derby and "ice" in texts(site.page(HOME), ".chips .cause")
+def test_an_address_may_exclude_a_value(site, base):
+    page = site.page(f"{HOME}/event", event="leak", **{"not.site": "Leeds"})
+    assert words(page, "#causes .headline") == wording.headline(
+        base.causes("leak", where="site!=Leeds")
+    )
+    assert "site: not Leeds" in texts(page, ".filters summary")
+
+
+def test_every_link_of_a_format_1_file_works_and_leaves_it_unchanged(tmp_path):
+    path = Path(shutil.copy(FORMAT_1, tmp_path / "old.db"))
+    path.chmod(0o444)
+    site, home = Site(path), "/-/kb/old"
+    for start in ("", "/event?event=leak&by=site", "/top?where.site=Leeds", "/search?text=leak"):
+        page = site.page(home + start)
+        assert page.css(".rows li, #found li")
+        for link in links(page, "main a")[:25]:
+            assert site.get(link).status_code == 200, link
+    assert "no rates" in words(site.page(f"{home}/event?event=leak&by=site"))
+    assert path.read_bytes() == FORMAT_1.read_bytes() and len(list(tmp_path.iterdir())) == 1
+
+
+def test_the_starter_opens_on_effects_and_takes_single_events():
+    with kb.open() as starter:
+        site, home = Site(starter.path), "/-/kb/starter"
+        causes = [row.cause for row in starter.causes("flood")]
+    assert len(site.page(home).css("#effects .card .rows")) == 6
+    assert texts(site.page(f"{home}/event", event="floods"), "#causes .name") == causes
+    assert "Ask for one of" in words(site.page(f"{home}/event", 400, event="rain on the river"))
+    assert "holds no sentences" in words(site.page(f"{home}/search", text="rain"))
+    scored = site.page(f"{home}/sentences", cause="The zorblax rained.", effect="It didn't flood.")
+    assert words(scored, "#unread b") == "zorblax" or "zorblax (unknown)" in texts(scored, "th")
 
 
 def test_a_file_without_sentences_says_so(tmp_path):
@@ -213,19 +278,44 @@ def test_an_estimate_stands_apart_from_evidence(sample_db, tmp_path):
     [
         ("top", {"limit": "many"}, "whole number"),
         ("top", {"where.colour": "red"}, "It has: site, shift"),
-        ("sentences", {"cause": "rain " * 200, "effect": "flood"}, "500 characters"),
+        ("top", {"from.site": "3"}, "compares numbers or dates"),
+        ("top", {"by": "colour"}, "It has: site, shift"),
+        ("search", {"text": '"" * -'}, "words to search for"),
+        ("download", {"of": "top", "as": "pdf"}, "csv, svg, html"),
     ],
 )
 def test_a_mistake_gets_a_message(site, page, arguments, message):
     assert message in words(site.page(f"{HOME}/{page}", 400, **arguments))
 
 
-@settings(max_examples=60)
+@settings(max_examples=150)
 @given(
-    st.sampled_from(["", "/event", "/pair", "/top", "/sentences", "/complete"]),
+    st.sampled_from(
+        ["", "/event", "/pair", "/top", "/sentences", "/complete", "/search", "/download"]
+    ),
     st.dictionaries(
-        st.sampled_from(["event", "cause", "effect", "text", "limit", "asserted", "where.site"]),
-        st.sampled_from(["leak", "corrosion", "0", "9" * 30, "²", "\0"]) | st.text(max_size=9),
+        st.sampled_from(
+            [
+                "event",
+                "cause",
+                "effect",
+                "text",
+                "limit",
+                "asserted",
+                "where.site",
+                "to.site",
+                "by",
+                "depth",
+                "sort",
+                "implied",
+                "of",
+                "as",
+            ]
+        ),
+        st.sampled_from(
+            ["leak", "corrosion", "site", "causes", "pair", "csv", "no", "0", "9" * 30, "²", "\0"]
+        )
+        | st.text(max_size=9),
     ),
     st.sampled_from(["", '"><i id=x>']),
 )
@@ -244,10 +334,10 @@ def test_a_file_that_a_build_replaces_is_seen_at_once(tmp_path):
     add("Rain caused a flood.", "Leeds")
     site = Site(path)
     site.page("/-/kb/growing/event", 404, event="frost")
-    assert "Derby" not in texts(site.page("/-/kb/growing"), "option")
+    assert "Derby" not in texts(site.page("/-/kb/growing"), "label")
     assert len(site.get("/growing/causal_strength.json").json()["rows"]) == 1
     add("Frost caused a crack.", "Derby")
-    assert "Derby" in texts(site.page("/-/kb/growing/event", event="frost"), "option")
+    assert "Derby" in texts(site.page("/-/kb/growing/event", event="frost"), "label")
     assert len(site.get("/growing/causal_strength.json").json()["rows"]) == 2
     path.unlink()
     assert "There is no file" in words(site.page("/-/kb/growing", 400))

@@ -112,15 +112,6 @@ def completions(db: sqlite3.Connection, typed: str, limit: int = 8) -> list[Even
     return list({event.id: event for event in begun}.values())[:limit]
 
 
-def id_sql(parameter: str) -> str:
-    """SQL for the id of the event that a parameter names. Saved queries cannot call `find`."""
-    typed = f"lower(trim(:{parameter}))"
-    return (
-        f"coalesce(\n    (SELECT id FROM events WHERE text = {typed}),\n"
-        f"    (SELECT id FROM word_forms JOIN events ON text = lemma WHERE form = {typed})\n)"
-    )
-
-
 def close_matches(db: sqlite3.Connection, typed: str) -> list[str]:
     """The phrase's own words, then events that are spelt much like it."""
     import difflib

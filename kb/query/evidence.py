@@ -4,8 +4,6 @@ import json
 import sqlite3
 from collections.abc import Iterable
 
-from kb.query.events import id_sql
-from kb.query.matching import CAUSE, EFFECT
 from kb.query.results import Evidence
 
 
@@ -29,20 +27,6 @@ def statements(db: sqlite3.Connection, ids: Iterable[int]) -> list[Evidence]:
             Evidence(text, source, document, cue, polarity, bool(hedged), *_spans(offsets), *more)
         )
     return found
-
-
-def saved_sql() -> str:
-    """A pair's statements, as one query with the parameters :cause and :effect."""
-    lists = "\nINTERSECT\n".join(
-        "SELECT statement_id FROM statement_events "
-        f"WHERE role = {role} AND event_id = {id_sql(name)}"
-        for role, name in ((CAUSE, "cause"), (EFFECT, "effect"))
-    )
-    return (
-        "SELECT s.text, polarity, cue, hedged, sources.name AS source, d.name AS document, kept\n"
-        "FROM statements AS s\nJOIN documents AS d ON d.id = s.document_id\n"
-        f"JOIN sources ON sources.id = d.source_id\nWHERE s.id IN (\n{lists})\nORDER BY s.id"
-    )
 
 
 def _spans(offsets: list[int]) -> tuple[tuple[int, int], tuple[int, int], tuple[int, int]]:

@@ -13,7 +13,7 @@ from kb.query.scope import Scope
 # Unless told, dates go by the finest unit that gives at most this many periods.
 _MOST_PERIODS = 16
 # Beyond this a column is an id or free text, and its groups would fill the memory.
-_MOST_VALUES = 5000
+MOST_VALUES = 5000
 
 
 class Splitter:
@@ -32,10 +32,10 @@ class Splitter:
         if self._unit or self._column.holds_dates:
             self._values = self._periods_of(cells)
         self._sizes = self._by_value(cells)
-        if len(self._sizes) > _MOST_VALUES:
+        if len(self._sizes) > MOST_VALUES:
             raise KbError(
                 f"The column '{self._column.name}' has {len(self._sizes):,} values, and --by takes "
-                f"at most {_MOST_VALUES:,}. Choose another, or narrow it with --where."
+                f"at most {MOST_VALUES:,}. Choose another, or narrow it with --where."
             )
         self._order = sorted(self._sizes, key=self._place)
 

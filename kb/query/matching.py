@@ -97,6 +97,17 @@ def by_polarity(db: sqlite3.Connection, sides: Sides, scope: Scope) -> dict[str,
     return found
 
 
+def how_many(db: sqlite3.Connection, sides: Sides) -> int:
+    """The file's statements of any polarity that hold the sides. It reads none, so it is quick."""
+    return db.execute(f"SELECT count(*) FROM ({_ids_sql(sides)})").fetchone()[0]
+
+
+def within(db: sqlite3.Connection, ids: list[int], scope: Scope) -> list[int]:
+    """Those of these statements that are in scope."""
+    ids_sql = f"SELECT value AS statement_id FROM json_each('{json.dumps(ids)}')"
+    return [statement for statement, _ in _select(db, ids_sql, "s.id", scope)]
+
+
 def _matches(
     db: sqlite3.Connection,
     ids_sql: str,

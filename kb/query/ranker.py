@@ -41,8 +41,7 @@ class Ranker:
         """The statements that answer the question. Where nothing is asked, a sample of all."""
         if any(self._sides):
             return self._matches(self._sides)
-        columns = self._reader.columns
-        share = (self._scope.documents(columns) or columns.total) / max(columns.total, 1)
+        share = self._scope.share(self._reader.columns)
         return matching.sample(self._db, self._scope, distinct.SAMPLE, share)
 
     @cached_property

@@ -55,7 +55,7 @@ def ranking(
         if splitter or depth > 1:
             ranker.extend(result, limit, depth)
     if result.documents and limit and not result:
-        result.notes.append("They name nothing definite. --sort count lists their words.")
+        result.notes.append("They name nothing definite. Sort by count to list their words.")
     if asked:
         found = related.near(reader.db, asked, 1 - roles[0]) if not result else None
         if found is None and sort == "distinct":
@@ -73,7 +73,7 @@ def _pairs(reader: Reader, sides: Sides, scope: Scope, sort: str, limit: int) ->
                 "CS describes single events in the whole file, so a ranking that is narrowed, or "
                 "is for a phrase or for several, cannot be sorted by it. Sort it by count."
             )
-        rows = rankings.ranked_by_count(reader.db, sides, scope, limit)
+        rows = rankings.ranked_by_count(reader.db, sides, scope, sort, limit)
         return [reader.stored((*row, None, None, None, None)) for row in rows]
     if asked:
         reader.require_single_events(asked)

@@ -3,7 +3,6 @@
 import sqlite3
 from dataclasses import dataclass
 
-from kb.query.events import id_sql
 from kb.query.matching import CAUSE, EFFECT, Sides, asserted_sql
 from kb.query.results import Event, Pair
 from kb.query.scope import Scope
@@ -101,8 +100,14 @@ def ranked(
     return rows
 
 
-def ranked_by_count(db: sqlite3.Connection, sides: Sides, scope: Scope, limit: int) -> list[tuple]:
-    """Cause, effect, count and documents of the commonest pairs, counted from the statements."""
+def ranked_by_count(
+    db: sqlite3.Connection, sides: Sides, scope: Scope, sort: str, limit: int
+) -> list[tuple]:
+    """Cause, effect, count and documents of the commonest pairs, counted from the statements.
+
+    Where this stands in for the order by strength, pairs that say nothing come last, as there.
+    """
+    trivial_last = "" if sort == "count" else f"coalesce({TRIVIAL}, 0),"
     slots = ["json_array(:cause)" if sides[CAUSE] else "s.causes"]
     slots += ["json_array(:effect)" if sides[EFFECT] else "s.effects"]
     sql = f"""
@@ -116,33 +121,16 @@ def ranked_by_count(db: sqlite3.Connection, sides: Sides, scope: Scope, limit: i
                 GROUP BY 1, 2
             )
         )
-        ORDER BY coalesce({TRIVIAL}, 0), count DESC, documents DESC, cause, effect LIMIT :limit
+        ORDER BY {trivial_last} count DESC, documents DESC, cause, effect LIMIT :limit
     """
     cause, effect = (asked and asked.text for asked in sides)
     return db.execute(sql, {"cause": cause, "effect": effect, "limit": limit}).fetchall()
 
 
-def commonest(db: sqlite3.Connection, role: str, limit: int, scope: Scope) -> list[str]:
+def commonest(db: sqlite3.Connection, role: str, limit: int) -> list[str]:
     """The events whose pairs have the largest summed count, as "cause" or as "effect"."""
-    sums = f"SELECT text, kind, as_{role} AS total FROM events"
-    if not scope.is_whole_file:
-        other = "effect" if role == "cause" else "cause"
-        sums = f"""
-            SELECT text, kind, total FROM events JOIN (
-                SELECT value, sum(json_array_length({other}s)) AS total
-                FROM statements, json_each({role}s)
-                WHERE statements.id IN ({asserted_sql((None, None), scope)}) GROUP BY 1
-            ) ON text = value
-        """
-    sql = f"SELECT text FROM ({sums}) WHERE total AND kind != 'particle' ORDER BY total DESC, text"
-    return [row[0] for row in db.execute(f"{sql} LIMIT ?", [limit])]
-
-
-def saved_sql(role: str | None) -> str:
-    """The default ranking as one query, with a parameter named after the role."""
-    scope = f"{role}_id = {id_sql(role)}" if role else _FREQUENT
-    return (
-        "SELECT cause, effect, count, cs, necessity, sufficiency, lift\nFROM pair_strengths\n"
-        f"WHERE multiword = 1 AND {scope}\n"
-        f"ORDER BY\n    {TRIVIAL},\n    count = 1,\n    {_STRENGTH} DESC, cause, effect\nLIMIT 200"
+    sql = (
+        f"SELECT text FROM events WHERE as_{role} AND kind != 'particle' "
+        f"ORDER BY as_{role} DESC, text LIMIT ?"
     )
+    return [text for (text,) in db.execute(sql, [limit])]

@@ -43,12 +43,29 @@ class Scope:
         known = columns.remember_every_row
         return sum(columns.documents[kept] for kept in self.kept) if known else None
 
+    def share(self, columns: Columns) -> float:
+        """The part of the file's documents that is in scope; all of it, if that is unknown."""
+        return (self.documents(columns) or columns.total) / max(columns.total, 1)
+
     def wording(self) -> str:
         """Such as "site = Leeds or Derby and date >= 2024"."""
-        values: dict[tuple[str, str], list[str]] = {}
-        for column, operator, value in self.conditions:
-            values.setdefault((column, operator), []).append(value or '""')
-        return " and ".join(f"{c} {op} {' or '.join(v)}" for (c, op), v in values.items())
+        columns = dict.fromkeys(condition.column for condition in self.conditions)
+        return " and ".join(
+            _wording(column, [c for c in self.conditions if c.column == column])
+            for column in columns
+        )
+
+
+def _wording(column: str, conditions: list[Condition]) -> str:
+    """One column's conditions, joined as `_cells_meeting` joins them."""
+    values: dict[str, list[str]] = {}
+    for _, operator, value in conditions:
+        values.setdefault(operator, []).append(value or '""')
+    said = {op: f"{column} {op} {' or '.join(own)}" for op, own in values.items()}
+    equal, excluded = said.pop("=", ""), said.pop("!=", "")
+    bounds = " and ".join(said.values())
+    included = f"({equal}, or {bounds})" if equal and bounds else equal or bounds
+    return " and ".join(filter(None, [included, excluded]))
 
 
 def scope_of(columns: Columns, where: Where | None, implied: bool = True) -> Scope:

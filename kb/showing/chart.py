@@ -10,11 +10,13 @@ _INK, _QUIET, _BAR, _LINK, _OTHER, _MARK = (
     "#1c2430", "#5d6877", "#2563a8", "#8fb4dd", "#c3c9d1", "#b8480f",
 )  # fmt: skip
 # Lengths in pixels. A letter is at most about this wide.
-_LETTER, _ROW, _MARGIN, _INDENT = 7.6, 28, 16, 18
+_LETTER, _ROW, _MARGIN, _INDENT = 8.2, 28, 16, 18
 _BARS, _BARS_BESIDE_GROUPS, _NUMBERS, _CELL, _COLUMNS = 440, 170, 116, 92, 320
 _LONGEST_NAME = 44
 # More values than this would not fit on a slide. The table has them all.
 MOST_CELLS = 6
+# A value's name stands over its cell in lines of so many letters, each so many pixels high.
+_HEADING_LETTERS, _HEADING_LINES, _HEADING_LINE = 12, 4, 14
 
 
 def _text(x: float, y: float, text: str, anchor: str = "start", **looks: object) -> str:
@@ -36,6 +38,11 @@ def _cropped(text: str, letters: int) -> str:
     return text if len(text) <= letters else f"{text[: letters - 1]}…"
 
 
+def _heading_lines(value: str) -> list[str]:
+    name = wording.value_name(value)
+    return textwrap.wrap(name, _HEADING_LETTERS, max_lines=_HEADING_LINES, placeholder="…") or [""]
+
+
 def _tip(group: Group) -> str:
     of = f" of {group.of:,} ({wording.percent(group.documents, group.of)})" if group.of else ""
     return f"{wording.value_name(group.value)}: {group.documents:,}{of}"
@@ -55,10 +62,11 @@ def chart(ranking: Ranking, with_title: bool = True) -> str:
         for line in textwrap.wrap(wording.headline(ranking), int((width - 2 * _MARGIN) / 9)):
             parts.append(_text(_MARGIN, y + 16, line, font_size=16, font_weight=600))
             y += 24
+    y += groups.headroom
     unit = "statements" if ranking and ranking[0].documents is None else "documents"
     parts += [_text(left, y + 28, unit, fill=_QUIET, font_size=12), *groups.heading(y + 14)]
     y += 36
-    scale = bars / max([1, *(wording.size(row) for _, row in rows)])
+    scale = bars / wording.largest([row for _, row in rows])
     for (level, row), name in zip(rows, names, strict=True):
         size, arrow = wording.size(row), "← " if ranking.sides == ("cause",) else "→ "
         share = "" if level else wording.share(ranking, row.documents)
@@ -98,6 +106,8 @@ class _Groups:
         self._values = self._periods or [group.value for group in self._first[:MOST_CELLS]]
         self.width = _COLUMNS + 24 if self._periods else _CELL * len(self._values)
         self._is_cut = not self._periods and len(self._first) > MOST_CELLS
+        self._names = [] if self._periods else list(map(_heading_lines, self._values))
+        self.headroom = _HEADING_LINE * (max(map(len, self._names), default=1) - 1)
         shown = set(self._values)
         rates = (wording.rate(g) for row in ranking for g in row.by or [] if g.value in shown)
         self._highest = max(rates, default=0) or 1
@@ -114,8 +124,10 @@ class _Groups:
             ]
         parts = []
         for place, group in enumerate(self._first[:MOST_CELLS]):
-            x, name = self.left + place * _CELL, _cropped(wording.value_name(group.value), 13)
-            parts.append(_text(x, y, name, font_size=12, font_weight=600))
+            x, lines = self.left + place * _CELL, self._names[place]
+            for number, line in enumerate(lines, 1):
+                height = y - _HEADING_LINE * (len(lines) - number)
+                parts.append(_text(x, height, line, font_size=12, font_weight=600))
             parts.append(_text(x, y + 14, f"of {group.of:,}" if group.of else "", "start", **looks))
         if self._is_cut:
             more = f"{MOST_CELLS} of {len(self._first):,} values"

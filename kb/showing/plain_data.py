@@ -40,7 +40,7 @@ def _csv(header: list[str], rows: list[list[Any]]) -> str:
 def ranking_csv(ranking: Ranking) -> str:
     """A line for each row. With groups, one for each row and value, as a pivot table wants them."""
     header = [*_NUMBERS, "share", "with", "example", "source", "document"]
-    has_chains = any(map(links, ranking))
+    has_chains = wording.has_chains(ranking)
     if has_chains:
         header += ["depth", "chain"]
     if ranking.grouping:

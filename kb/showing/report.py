@@ -11,6 +11,8 @@ from kb.showing.chart import chart
 from kb.showing.plain_data import ranking_csv
 
 SUFFIXES = (".html", ".htm", ".svg", ".csv")
+# Excel reads a CSV file as UTF-8 only after the mark that this puts first.
+CSV_ENCODING = "utf-8-sig"
 
 
 def page(ranking: Ranking, file_name: str, credit: str) -> str:
@@ -35,6 +37,13 @@ def page(ranking: Ranking, file_name: str, credit: str) -> str:
     )
 
 
+def content(ranking: Ranking, suffix: str, as_page: Callable[[], str]) -> bytes:
+    """The bytes of a file with one of the SUFFIXES."""
+    if suffix == ".csv":
+        return ranking_csv(ranking).encode(CSV_ENCODING)
+    return (chart(ranking) if suffix == ".svg" else as_page()).encode(errors="replace")
+
+
 def save(
     ranking: Ranking, path: Path, overwrite: bool, origin: Path, as_page: Callable[[], str]
 ) -> None:
@@ -44,12 +53,7 @@ def save(
         raise KbError(f"Cannot write {path}. End its name in .html, .svg or .csv.")
     if path.exists() and not overwrite:
         raise KbError(f"{path} exists. Name another file, or add --overwrite.")
-    if suffix == ".csv":
-        # Excel reads a CSV file as UTF-8 only after this mark.
-        content = ranking_csv(ranking).encode("utf-8-sig")
-    else:
-        content = (chart(ranking) if suffix == ".svg" else as_page()).encode(errors="replace")
     with replacing(path, Replacement) as new:
         new.origins = [origin]
-        new.copy.write_bytes(content)
+        new.copy.write_bytes(content(ranking, suffix, as_page))
         new.publish()

@@ -64,6 +64,15 @@ def size(row: Row) -> int:
     return (row.count if row.documents is None else row.documents) or 0
 
 
+def largest(rows: list[Row]) -> int:
+    """The size that the longest bar stands for."""
+    return max([1, *map(size, rows)])
+
+
+def has_chains(ranking: Ranking) -> bool:
+    return any(map(links, ranking))
+
+
 def rate(group: Group) -> float:
     """A group's documents, as a share of all with its value if that is known."""
     return group.documents / group.of if group.of else group.documents

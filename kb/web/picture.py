@@ -28,13 +28,18 @@ def fans(db: sqlite3.Connection, causes: Ranking, effects: Ranking, sort: str) -
     sides = []
     for pairs in (causes, effects):
         # By its root, so that one strong pair does not thin all the others to a hair.
-        weighed = [
-            (pair, sqrt(rankings.weight(db, pair, sort))) for pair in pairs[: 2 * MOST_BANDS]
-        ]
+        weighed = [(pair, sqrt(_weight(db, pair, sort))) for pair in pairs[: 2 * MOST_BANDS]]
         sides.append([(pair, size) for pair, size in weighed if size][:MOST_BANDS])
     sizes = [[size for _, size in side] for side in sides if side]
     scale = min((min(_THICKEST / max(s), _WAIST / sum(s)) for s in sizes), default=0)
     return [_fan([(pair, max(size * scale, _THINNEST)) for pair, size in side]) for side in sides]
+
+
+def _weight(db: sqlite3.Connection, pair: Pair, sort: str) -> float:
+    """The number that ranks the pair. Without documents, distinct rows go by strength."""
+    if sort != "distinct":
+        return rankings.weight(db, pair, sort)
+    return pair.documents or rankings.weight(db, pair, "strength")
 
 
 def _fan(thicknesses: list[tuple[Pair, float]]) -> list[Band]:

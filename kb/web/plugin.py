@@ -11,8 +11,8 @@ from datasette import Request, Response, hookimpl
 from datasette.utils.asgi import asgi_static
 from markupsafe import Markup
 
-from kb.web import table_pages
-from kb.web.files import PAGES, STATIC, ServedFile, adopt, served
+from kb.web import saved_queries, table_pages
+from kb.web.files import PAGES, STATIC, ServedFile, adopt, served, visible
 from kb.web.middleware import App, wrapped
 
 if TYPE_CHECKING:
@@ -52,7 +52,14 @@ def get_metadata(datasette: Datasette) -> dict[str, Any]:
 @hookimpl
 def canned_queries(datasette: Datasette, database: str) -> dict[str, Any]:
     ours = isinstance(datasette.databases.get(database), ServedFile)
-    return table_pages.saved_queries() if ours else {}
+    return saved_queries.described() if ours else {}
+
+
+@hookimpl
+def extra_js_urls(datasette: Datasette, database: str | None, view_name: str) -> list[str]:
+    if view_name != "table" or not isinstance(datasette.databases.get(database), ServedFile):
+        return []
+    return [datasette.urls.path(f"{STATIC}/notes.js")]
 
 
 @hookimpl
@@ -65,14 +72,10 @@ def render_cell(
     )
 
 
-async def _visible(datasette: Datasette, actor: dict | None) -> list[ServedFile]:
-    return [file for file in served(datasette) if await file.is_visible(actor)]
-
-
 @hookimpl
 def menu_links(datasette: Datasette, actor: dict | None) -> Callable[[], Awaitable[list[dict]]]:
     async def links() -> list[dict]:
-        files = await _visible(datasette, actor)
+        files = await visible(datasette, actor)
         return [{"href": file.url(), "label": f"What causes what in {file.name}"} for file in files]
 
     return links
@@ -85,7 +88,7 @@ async def extra_template_vars(
     """Datasette's list of several files leads to the pages of ours."""
     if view_name != "index" or not request:
         return {}
-    files, metadata = await _visible(datasette, request.actor), datasette.metadata()
+    files, metadata = await visible(datasette, request.actor), datasette.metadata()
     own = Markup(metadata.get("description_html") or "") or metadata.get("description") or ""
     description = Markup().join([own, *map(table_pages.way_back, files)])
     return {"metadata": metadata | {"description_html": description}} if files else {}

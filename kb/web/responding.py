@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
@@ -12,18 +13,22 @@ from datasette.utils import sqlite_timelimit
 
 from kb.errors import KbError
 from kb.phrasing import counted
-from kb.query import events
 from kb.query.events import UnknownEvent
-from kb.web import pages, sentence_page
-from kb.web.files import at_route
-from kb.web.visit import Visit
+from kb.showing import wording
+from kb.web import downloads, finding_pages, home_page, pair_page, ranking_pages, sentence_page
+from kb.web.files import at_route, visible
+from kb.web.visit import Context, Visit
 
-_PAGES = {
-    "": pages.home,
-    "event": pages.event,
-    "pair": pages.pair,
-    "top": pages.top,
-    "sentences": sentence_page.page,
+# Each gives the context of the template of its name, or else a response of its own.
+_PAGES: dict[str, Callable[[Visit], Context | Response]] = {
+    "": home_page.home,
+    "event": ranking_pages.event,
+    "top": ranking_pages.top,
+    "pair": pair_page.pair,
+    "search": finding_pages.search,
+    "sentences": sentence_page.sentences,
+    "complete": finding_pages.complete,
+    "download": downloads.download,
 }
 _SECONDS = 60
 # Escaping keeps corpus text from being markup. Should that ever fail, this keeps it from running.
@@ -57,6 +62,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(number=_number, counted=counted, times=_times)
+    environment.globals.update(wording=wording)
     return environment
 
 
@@ -72,13 +78,13 @@ def _html(visit: Visit, template: str, status: int, **context: object) -> Respon
 
 
 def _answer(visit: Visit) -> Response:
-    if visit.page == "complete":
-        found = events.completions(visit.base.db, visit.text("text"))
-        return Response.json([event.text for event in found])
     try:
-        return _html(visit, visit.page or "home", 200, **_PAGES[visit.page](visit))
+        answer = _PAGES[visit.page](visit)
     except UnknownEvent as unknown:
-        return _html(visit, "unknown", 404, **pages.unknown(visit, unknown))
+        return _html(visit, "unknown", 404, **finding_pages.unknown(visit, unknown))
+    if isinstance(answer, dict):
+        return _html(visit, visit.page or "home", 200, **answer)
+    return answer
 
 
 def _answer_or_explain(visit: Visit) -> Response:
@@ -98,10 +104,11 @@ def _answer_or_explain(visit: Visit) -> Response:
 
 async def respond(datasette: Datasette, request: Request) -> Response:
     file, page = at_route(datasette, request.url_vars["file"]), request.url_vars["page"] or ""
-    if not file or page not in (*_PAGES, "complete"):
+    if not file or page not in _PAGES:
         raise NotFound("There is no such page.")
-    # Datasette reads the file to check permissions; without one, there is only that to tell.
-    if Path(file.path).exists() and not await file.is_visible(request.actor):
+    # Datasette may read a file to check permissions; without one, there is only that to tell.
+    files = await visible(datasette, request.actor)
+    if file.name in datasette.databases and file not in files:
         raise Forbidden("You do not have permission to view this database")
-    visit = Visit(file, page, {name: request.args[name] for name in request.args})
-    return await asyncio.to_thread(_answer_or_explain, visit)
+    arguments = {name: request.args.getlist(name) for name in request.args}
+    return await asyncio.to_thread(_answer_or_explain, Visit(file, files, page, arguments))

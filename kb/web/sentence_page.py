@@ -1,58 +1,80 @@
 """The sentence page: two sentences in, their score and a heat map of event pairs out."""
 
+import re
 import sqlite3
 from contextlib import suppress
-from functools import lru_cache
 from math import ceil, sqrt
-from threading import Lock, Thread
-from typing import TYPE_CHECKING, Any
+from threading import Thread
+from typing import TYPE_CHECKING
 
 from kb.errors import KbError
 from kb.knowledge_base import KnowledgeBase
-from kb.web.files import ServedFile
-from kb.web.visit import Visit
+from kb.query import events
+from kb.query.results import SentenceEvent
+from kb.spelling import event_text
+from kb.web.visit import Context, Visit
 
 if TYPE_CHECKING:
     from kb.extract.extractor import Extractor
 
+# Both texts travel in the address, which a server takes up to some 64,000 bytes.
+LONGEST = 2000
 # The map has a cell for every pair of events, so it grows with the square of this.
-LONGEST = 500
+MOST_MAPPED = 50
 _SHADES = 6
-_loading = Lock()
 
 
-@lru_cache(maxsize=4)
-def _load(file: ServedFile, version: tuple[int, ...]) -> "Extractor":
-    with KnowledgeBase(file.path) as base:
-        return base.scoring.reader.extractor
-
-
-def _extractor(file: ServedFile) -> "Extractor":
+def _extractor(visit: Visit) -> "Extractor":
     """Making one takes longer than a page should, so it outlives the connection."""
-    with _loading:
-        return _load(file, file.version())
+
+    def load() -> "Extractor":
+        with KnowledgeBase(visit.file.path) as base:
+            return base.scoring.reader.extractor
+
+    return visit.memory.lasting("extractor", load)
 
 
-def _prepare(file: ServedFile) -> None:
+def _prepare(visit: Visit) -> None:
     with suppress(KbError, OSError, sqlite3.Error):  # scoring meets the same fault, and tells it
-        _extractor(file)
+        _extractor(visit)
 
 
-def page(visit: Visit) -> dict[str, Any]:
+def sentences(visit: Visit) -> Context:
     cause, effect = visit.text("cause"), visit.text("effect")
-    if not (cause and effect):
-        Thread(target=_prepare, args=[visit.file]).start()  # while the user types
-        return {"score": None, "longest": LONGEST}
-    if max(len(cause), len(effect)) > LONGEST:
-        raise KbError(f"A sentence here may have {LONGEST} characters. `kb score` takes more.")
+    length = max(len(cause), len(effect))
+    page = {"score": None, "longest": LONGEST, "length": length}
+    if not (cause and effect) or length > LONGEST:
+        Thread(target=_prepare, args=[visit]).start()  # while the user types
+        return page
     from kb.scoring.sentences import SentenceReader
 
     base = visit.base
-    base.scoring.reader = SentenceReader(base.db, _extractor(visit.file))
+    base.scoring.reader = SentenceReader(base.db, _extractor(visit))
     score = base.score(cause, effect)
     strongest = max((pair.strength for pair in score.pairs), default=1)
     cells = {
         (pair.cause, pair.effect): (pair.strength, ceil(sqrt(pair.strength / strongest) * _SHADES))
         for pair in score.pairs
     }
-    return {"score": score, "cells": cells, "longest": LONGEST}
+    unread = _unread(visit, cause, score.cause_events) + _unread(visit, effect, score.effect_events)
+    mapped = {"cells": cells, "most_mapped": MOST_MAPPED, "unread": list(dict.fromkeys(unread))}
+    return page | mapped | {"score": score}
+
+
+def _unread(visit: Visit, sentence: str, found: list[SentenceEvent]) -> list[str]:
+    """Its words that gave no event, stop words apart. A preset may take dictionary words alone."""
+    base, read = visit.base, {word for event in found for word in event.event.split()}
+    words = re.findall(r"[^\W\d_][\w'’-]*\w", sentence)
+    alone = _extractor(visit).events_in(words or [""]).select("text", "event").rows()
+    used = {place for place, event in alone if event in read}
+    unread = []
+    for place, word in enumerate(words):
+        spelt = event_text(word).partition("'")[0]
+        is_read = place in used or read.intersection(
+            [spelt, *spelt.split("-"), *events.lemmas(base.db, spelt)]
+        )
+        if not (
+            is_read or spelt in base.reader.phrases.stop_words or events.negates(event_text(word))
+        ):
+            unread.append(word)
+    return unread

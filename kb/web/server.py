@@ -1,6 +1,7 @@
-"""Running Datasette on one file."""
+"""Running Datasette on our files."""
 
 import errno
+import gc
 import ipaddress
 import socket
 from pathlib import Path
@@ -20,6 +21,7 @@ from kb.web.responding import compile_templates
 
 # A filter on a large table that no index serves needs more than Datasette's one second.
 _SETTINGS = {"sql_time_limit_ms": 10_000}
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -63,13 +65,15 @@ def _local_names_only(app: App) -> App:
     return guarded
 
 
-def server(path: Path, local: bool) -> uvicorn.Server:
+def server(paths: list[Path], local: bool) -> uvicorn.Server:
     """Start it with `run([listener])`."""
     if not pm.is_registered(plugin):  # a checkout that is not installed has no entry point
         pm.register(plugin, "kb")
     # Datasette prints a traceback, with its variables, for every page that is not found.
     rich.reconfigure(quiet=True)
     compile_templates()
-    app = Datasette([str(path)], settings=_SETTINGS).app()
+    app = Datasette(list(map(str, paths)), settings=_SETTINGS).app()
     app = _local_names_only(app) if local else app
+    # A ranking makes a tuple for each statement. Collecting after every 700 would slow it.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     return uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="on"))

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from kb.store.schema import create_schema
 from kb.web.files import ServedFile
 
+VIEWS = ("causal_strength", "pair_strengths", "pair_probabilities")
 _LINK = Markup('<a href="{}">{}</a>')
 
 
@@ -38,26 +39,12 @@ def metadata(file: ServedFile) -> dict[str, Any]:
     tables, large = {}, file.is_large()
     for name, table in _described().items():
         tables[name] = table | {"columns": dict(table["columns"])}
-        if large and table.get("grows"):
-            tables[name]["sortable_columns"] = []
+        if large and (table.get("grows") or name in VIEWS):
+            # Rows are stored in the order of their id, and Datasette's form always asks for it.
+            tables[name]["sortable_columns"] = ["id"]
     view = _LINK.format(file.ds.urls.table(file.name, "causal_strength"), "causal_strength")
     start = Markup("<p>Here, start with {}, which lists every pair.</p>").format(view)
     return {"description_html": str(way_back(file) + start), "tables": tables}
-
-
-def saved_queries() -> dict[str, Any]:
-    from kb.query import evidence, rankings
-
-    queries = {
-        "causes": ("What leads to an event", rankings.saved_sql("effect")),
-        "effects": ("What an event leads to", rankings.saved_sql("cause")),
-        "top": ("The strongest pairs", rankings.saved_sql(None)),
-        "evidence": ("The statements behind a pair", evidence.saved_sql()),
-    }
-    return {
-        name: {"title": title, "sql": sql, "hide_sql": True}
-        for name, (title, sql) in queries.items()
-    }
 
 
 def link(

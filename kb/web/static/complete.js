@@ -78,7 +78,7 @@ document.querySelectorAll(".complete input").forEach(complete);
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "/" && !event.ctrlKey && !event.metaKey && !event.target.matches("input, select")) {
-    document.getElementById("search").focus();
+    document.getElementById("search")?.focus();
     event.preventDefault();
   }
 });
