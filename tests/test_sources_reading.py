@@ -99,9 +99,9 @@ def test_an_accent_far_down_a_windows_file_is_read(tmp_path):
 @settings(max_examples=200)
 @given(st.text(st.sampled_from("aé ’”😀€±°#日ß\n"), max_size=12))
 def test_utf8_is_never_taken_for_another_encoding(tmp_path_factory, more):
-    path = write(tmp_path_factory.getbasetemp() / "utf8.txt", f"Rain caused floods {more}.")
+    path = write(tmp_path_factory.getbasetemp() / "utf8.txt", f"{more} Rain caused floods.")
     with open_text(str(path)) as file:
-        assert file.read() == f"Rain caused floods {more}."
+        assert file.read() == f"{more} Rain caused floods."
 
 
 def test_an_encoding_can_be_named(tmp_path):

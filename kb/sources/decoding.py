@@ -19,7 +19,9 @@ def encoding_of(data: bytes, may_be_wide: bool = True) -> str:
     """
     # English in a wide encoding is full of NULs. Without them, a short note may pass for Chinese.
     candidates = ["utf_8", *WIDE] if may_be_wide and b"\0" in data else ["utf_8"]
-    best = from_bytes(data, cp_isolation=candidates, preemptive_behaviour=False).best()
+    # All the bytes must decode. Samples only choose among candidates, and take most of the time.
+    steps, size = (5, 512) if candidates[1:] else (1, 8)
+    best = from_bytes(data, steps, size, cp_isolation=candidates, preemptive_behaviour=False).best()
     return best.encoding if best else "cp1252"
 
 
