@@ -1,5 +1,6 @@
 """The component `causal_kb` for spaCy pipelines. spaCy finds it by its entry point."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from difflib import SequenceMatcher
@@ -9,6 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import minibatch
 
+from kb.errors import KbError
 from kb.statement import Statement
 
 if TYPE_CHECKING:
@@ -44,6 +46,7 @@ class CausalComponent:
 
         self._options = ExtractOptions(preset=preset, lexicon=lexicon)
         self._extractor: Extractor = extractor_for(self._options)
+        self._process = os.getpid()
 
     def __reduce__(self) -> tuple:
         return CausalComponent, (self._options.preset, self._options.lexicon)
@@ -54,6 +57,11 @@ class CausalComponent:
     def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
         from kb.builder.yielding import statements_in_texts
 
+        if os.getpid() != self._process:  # Polars would wait for ever for its parent's threads
+            raise KbError(
+                f"{NAME} cannot run in a forked process. Leave out n_process, or first call "
+                "multiprocessing.set_start_method('spawn')."
+            )
         for batch in minibatch(docs, batch_size):
             texts = [doc.text for doc in batch]
             found: list[list[Statement]] = [[] for _ in batch]

@@ -168,3 +168,11 @@ def test_spacy_finds_the_component_by_its_entry_point(tmp_path):
     )
     done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True)
     assert done.stdout == "[Rust]\n", done.stderr
+
+
+def test_the_spacy_component_refuses_a_fork_in_which_it_would_hang(monkeypatch):
+    nlp = spacy.blank("en")
+    component = nlp.add_pipe(spacy_component.NAME)
+    monkeypatch.setattr(component, "_process", 0)
+    with pytest.raises(kb.KbError, match="spawn"):
+        nlp(RUST)

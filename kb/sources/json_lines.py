@@ -61,7 +61,7 @@ def table_of(first: bytes, blocks: Iterable[bytes], stream: Stream, unit: str) -
                 yield _with_python(enumerate(block.decode().split("\n"), line), wanted, where)
                 line += block.count(b"\n")
             else:
-                lines = pl.Series([block[:-1]]).cast(pl.String).str.split("\n")[0]
+                lines = pl.Series([block]).cast(pl.String).str.split("\n")[0].head(-1)
                 yield _with_polars(lines, line, wanted, where)
                 line += len(lines)
 
