@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from distributed import LocalCluster
 from helpers import counts, reports, write_lines
+from test_sources_documents import RUST, archive, message, pdf, word_file
 
 import kb
 from kb.builder import building, counting, extracting
@@ -56,3 +57,19 @@ def test_the_command_adds_to_a_file_and_deduplicates_across_parts(cli, cluster, 
     kb.build(corpus, "local.db", dedupe=True)
     assert cli("build", corpus, "--dedupe", "--scheduler", cluster.scheduler_address)[0] == 0
     assert counts("kb.db") == counts("local.db")
+
+
+@pytest.mark.parametrize("has_storage", [False, True])
+def test_workers_read_the_documents_of_an_archive(cluster, tmp_path, has_storage):
+    files = {
+        "a.pdf": pdf(tmp_path / "a.pdf", ["Frost caused a crack."]).read_bytes(),
+        "b.docx": word_file(tmp_path / "b.docx").read_bytes(),
+        "c.eml": message(1, RUST).as_bytes(),
+    }
+    path = archive(tmp_path / "all.zip", files)
+    storage = (tmp_path / "shared").as_uri() if has_storage else None
+    kb.build(path, tmp_path / "local.db")
+    summary = kb.build(
+        path, tmp_path / "kb.db", scheduler=cluster.scheduler_address, storage=storage
+    )
+    assert summary.documents == 3 and counts(tmp_path / "kb.db") == counts(tmp_path / "local.db")

@@ -6,9 +6,11 @@ import sqlite3
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
+import typer.core
 from helpers import write_lines
 
 import kb
@@ -51,3 +53,11 @@ def test_bad_json_in_a_received_file(cli, sample_db, column, value):
         assert code == 0 or err.startswith("Error: ")
     with suppress(kb.KbError), kb.open("kb.db") as base:
         list(base.statements())
+
+
+def test_a_quoted_glob_reaches_a_build_whole_on_windows(cli, monkeypatch):
+    write_lines(Path("in/a.jsonl"), ["Rust caused a leak."])
+    monkeypatch.setattr(typer.core, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    assert cli("build", "in/*.jsonl")[0] == 0
+    assert kb.open("kb.db").info().sources[0].name == "in/a.jsonl"
+    assert cli("merge", "k*.db", "--db", "copy.db")[0] == 0

@@ -81,9 +81,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")  # also when piped on Windows
+    # On Windows, Typer expands even a quoted glob, which would name its files without their folder.
+    expands_globs = not {"build", "extract", "eval"} & set(asked)
     try:
-        # Expanded on Windows, a quoted glob would name its files without their folder.
-        create_app(asked or COMMANDS)(prog_name="kb", windows_expand_args=False)
+        create_app(asked or COMMANDS)(prog_name="kb", windows_expand_args=expands_globs)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except sqlite3.DatabaseError as error:
