@@ -27,6 +27,8 @@ from kb.query.main_effects import main_effects
 
 # For a file of a few thousand statements. That for 2 million is 1,000.
 TARGET_MS = 200
+# The analyzer loads between opening the sentence form and sending it.
+TYPING_SECONDS = 2
 SENTENCES = {
     "cause": "The man came home late and said that it was time to go and see the doctor.",
     "effect": "She gave up her work, took the children and went to make a new life in the city.",
@@ -74,6 +76,7 @@ def pages_of(path: Path) -> tuple[dict[str, str], dict[str, str]]:
         tables = [name for (name,) in base.db.execute(sql)]
     pair = {"cause": top.cause, "effect": top.effect}
     ours = {
+        "the first page of all": ("/pair", {}),
         "commonest effect": ("/event", {"event": effect}),
         "its chains, fetched afterwards": ("/event", {"event": effect, "depth": 3}),
         "home": ("", {}),
@@ -136,6 +139,8 @@ def time_pages(path: Path, repeats: int = 3) -> list[Timing]:
             for name, page in pages.items():
                 if name == "search":
                     timings.append(_time_indexing(client, page))
+                if name == "sentences":
+                    time.sleep(TYPING_SECONDS)
                 answers = [client.get(page) for _ in range(1 + repeats * (pages is ours))]
                 first, *rest = (1000 * answer.elapsed.total_seconds() for answer in answers)
                 status = max(answer.status_code for answer in answers)

@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from datasette import hookimpl
@@ -162,6 +163,13 @@ def test_datasettes_permissions_hold_for_our_pages(sample_db, rule):
         "/download?of=top&as=csv",
     ):
         assert site.get(HOME + page).status_code == 403
+
+
+def test_a_denied_file_stays_denied_while_it_is_missing(sample_db, tmp_path):
+    path = shutil.copy(sample_db, tmp_path)
+    site = Site(path, metadata={"databases": {"reports": {"allow": False}}})
+    Path(path).unlink()
+    assert site.get(HOME).status_code == 403
 
 
 def test_the_switch_names_no_file_that_is_denied(sample_db, tmp_path):

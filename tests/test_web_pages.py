@@ -21,6 +21,7 @@ import kb
 from kb.showing import wording
 from kb.store.draft import changing
 from kb.vectors.trained import write_vectors
+from kb.web import home_page
 
 
 class Site:
@@ -232,7 +233,9 @@ def test_the_starter_opens_on_effects_and_takes_single_events():
         site, home = Site(starter.path), "/-/kb/starter"
         causes = [row.cause for row in starter.causes("flood")]
     assert len(site.page(home).css("#effects .card .rows")) == 6
-    assert texts(site.page(f"{home}/event", event="floods"), "#causes .name") == causes
+    assert texts(site.page(f"{home}/event", event="floods"), "#causes tbody th") == causes
+    either = texts(site.page(f"{home}/event", event="flood or drought"), "#causes tbody th")
+    assert {name.split(" → ")[1] for name in either} == {"flood", "drought"}
     assert "Ask for one of" in words(site.page(f"{home}/event", 400, event="rain on the river"))
     assert "holds no sentences" in words(site.page(f"{home}/search", text="rain"))
     scored = site.page(f"{home}/sentences", cause="The zorblax rained.", effect="It didn't flood.")
@@ -341,6 +344,34 @@ def test_a_file_that_a_build_replaces_is_seen_at_once(tmp_path):
     assert len(site.get("/growing/causal_strength.json").json()["rows"]) == 2
     path.unlink()
     assert "There is no file" in words(site.page("/-/kb/growing", 400))
+
+
+def test_a_change_that_waits_in_a_journal_is_seen_at_once(sample_db, tmp_path):
+    path = shutil.copy(sample_db, tmp_path)
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.execute("PRAGMA journal_mode = WAL")
+        site = Site(path)
+        assert "α = 0.66" in words(site.page(HOME))
+        db.execute("UPDATE settings SET value = 0.5 WHERE name = 'alpha'")
+        assert "α = 0.5" in words(site.page(HOME))
+
+
+def test_home_fetches_the_causes_of_a_large_file_afterwards(site, monkeypatch):
+    whole = site.page(HOME)
+    monkeypatch.setattr(home_page, "_STATEMENTS_AT_ONCE", 1)
+    first = site.page(HOME)
+    assert "leak" in texts(first, "#effects h3") and not first.css("#effects li")
+    [later] = links(first, "a[data-later]")
+    assert words(site.page(later), "#effects") == words(whole, "#effects")
+
+
+def test_a_chart_has_the_values_that_hold_the_answer(tmp_path):
+    rows = [{"text": f"Rain caused a flood {n}.", "site": f"big {n % 7}"} for n in range(21)]
+    rows += [{"text": "Rust caused a leak.", "site": "small"}]
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    kb.build(tmp_path / "rows.jsonl", tmp_path / "a.db", keep_columns="site")
+    page = Site(tmp_path / "a.db").page("/-/kb/a/event", event="leak", by="site")
+    assert {"small", "6 of 8 values", "100%"} <= set(texts(page, "#causes-chart text"))
 
 
 def test_a_file_with_an_altered_view_is_refused(sample_db, tmp_path):

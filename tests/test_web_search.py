@@ -16,6 +16,7 @@ SAID = [
     "He fell because the ladder broke.",
     "Rust caused a leak in the café.",
     "The leak was not caused by frost.",
+    "Vibration caused a crack.",
 ]
 SEARCH = "/-/kb/said/search"
 
@@ -47,6 +48,7 @@ def searched(site, typed):
         ('"broke ladder"', [], []),
         ("leak rust or frost", [2, 3], ["Rust", "leak", "leak", "frost"]),
         ("lad*", [0, 1], ["ladder", "ladder"]),
+        ("vibrati*", [4], ["Vibration"]),
         ("cafe", [2], ["café"]),
         ('NOT (frost"', [3], ["not", "frost"]),
     ],

@@ -1,13 +1,11 @@
 """The effects that a file most often explains, for a reader who has no question yet."""
 
-from collections import Counter
 from itertools import islice
 
-from kb.query import distinct, matching
+from kb.query import distinct, matching, rankings
 from kb.query.kinship import are_kin
 from kb.query.matching import EFFECT
-from kb.query.naming import text_of
-from kb.query.ranking_question import ranking
+from kb.query.naming import is_vague, part_of_speech, text_of
 from kb.query.reader import Reader
 from kb.query.scope import Scope
 
@@ -38,8 +36,7 @@ def _heads(reader: Reader, scope: Scope, limit: int) -> list[str]:
 
 
 def _events(reader: Reader, limit: int) -> list[str]:
-    """Counts do not tell which word heads a slot, so these are the effects of the main pairs."""
-    counts = Counter[str]()
-    for pair in ranking(reader, (None, None), Scope(), "distinct", limit, None, 1):
-        counts[pair.effect] += pair.count or 0
-    return [effect for effect, _ in counts.most_common()]
+    """Counts do not tell which word heads a slot, so these are the best explained events."""
+    explained = rankings.best_explained(reader.db)
+    named = (e for e in explained if not is_vague(e) and part_of_speech(e) not in ("a", "r"))
+    return list(islice(named, limit))

@@ -134,3 +134,13 @@ def commonest(db: sqlite3.Connection, role: str, limit: int) -> list[str]:
         f"ORDER BY as_{role} DESC, text LIMIT ?"
     )
     return [text for (text,) in db.execute(sql, [limit])]
+
+
+def best_explained(db: sqlite3.Connection) -> list[str]:
+    """Events that are more often effects than causes, by how far their causes exceed chance."""
+    sql = f"""
+        SELECT effect FROM pair_strengths JOIN events ON events.id = effect_id
+        WHERE multiword = 1 AND {_FREQUENT} AND as_effect > as_cause AND NOT ({TRIVIAL})
+        GROUP BY effect ORDER BY sum(pow(max(0, ln(lift)), 2)) DESC, effect
+    """
+    return [effect for (effect,) in db.execute(sql)]

@@ -22,6 +22,8 @@ _TOKENIZER = "tokenize = 'porter unicode61 remove_diacritics 2'"
 _INDEXED_AT_ONCE, _NARROWED_AT_ONCE = 50_000, 5000
 # Each word costs a pass over the file's inflections.
 _MOST_WORDS = 30
+# A beginning that is longer than its word's stem fits only a few words.
+_MOST_BEGUN = 20
 _START, _END = "\x01", "\x02"
 
 
@@ -51,7 +53,9 @@ def _spellings(db: sqlite3.Connection, term: str) -> list[str]:
     if term.startswith('"'):
         return [term]
     if term.endswith("*"):
-        return [f'"{term}"*']
+        # The index has "vibration" as "vibrat", which does not begin with "vibrati".
+        begun = events.starting_with(db, term.lower().rstrip("*"), _MOST_BEGUN)
+        return [f'"{term}"*', *(f'"{event.text}"' for event in begun if event.text.isalpha())]
     words = [term.lower(), *events.lemmas(db, term.lower())]
     sql = f"SELECT form FROM word_forms WHERE lemma IN ({', '.join('?' * len(words))})"
     words += [form for (form,) in db.execute(sql, words)]

@@ -1,6 +1,7 @@
 """A ranking as one SVG picture. It has no style or script, so it stands alone or in any page."""
 
 import textwrap
+from collections import Counter
 from html import escape
 
 from kb.query.rows import Group, Ranking, Row
@@ -39,8 +40,10 @@ def _cropped(text: str, letters: int) -> str:
 
 
 def _heading_lines(value: str) -> list[str]:
-    name = wording.value_name(value)
-    return textwrap.wrap(name, _HEADING_LETTERS, max_lines=_HEADING_LINES, placeholder="…") or [""]
+    # A line may break after a slash, as in "object/projectile".
+    name = wording.value_name(value).replace("/", "/ ")
+    lines = textwrap.wrap(name, _HEADING_LETTERS, max_lines=_HEADING_LINES, placeholder="…")
+    return [line.replace("/ ", "/") for line in lines]
 
 
 def _tip(group: Group) -> str:
@@ -97,13 +100,24 @@ def chart(ranking: Ranking, with_title: bool = True) -> str:
     )
 
 
+def _fullest_groups(ranking: Ranking) -> list[Group]:
+    """The first row's groups for the values that hold most of all rows' documents, in order."""
+    documents = Counter[str]()
+    for row in ranking:
+        documents.update({group.value: group.documents for group in row.by or []})
+    # "(none)" says least, so it gets a cell only if one is left over.
+    values = sorted(documents, key=lambda value: (not value, -documents[value]))[:MOST_CELLS]
+    return [group for row in ranking[:1] for group in row.by or [] if group.value in values]
+
+
 class _Groups:
     """The right of the picture: columns over time, or a small bar for each value. One scale."""
 
     def __init__(self, ranking: Ranking, left: float) -> None:
         self.left, self._periods = left, ranking.grouping.periods if ranking.grouping else []
         self._first = (ranking[0].by or []) if ranking else []
-        self._values = self._periods or [group.value for group in self._first[:MOST_CELLS]]
+        self._cells = _fullest_groups(ranking)
+        self._values = self._periods or [group.value for group in self._cells]
         self.width = _COLUMNS + 24 if self._periods else _CELL * len(self._values)
         self._is_cut = not self._periods and len(self._first) > MOST_CELLS
         self._names = [] if self._periods else list(map(_heading_lines, self._values))
@@ -123,7 +137,7 @@ class _Groups:
                 _text(self.left + _COLUMNS, y + 14, self._periods[-1], "end", **looks),
             ]
         parts = []
-        for place, group in enumerate(self._first[:MOST_CELLS]):
+        for place, group in enumerate(self._cells):
             x, lines = self.left + place * _CELL, self._names[place]
             for number, line in enumerate(lines, 1):
                 height = y - _HEADING_LINE * (len(lines) - number)

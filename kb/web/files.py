@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import sqlite3
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -86,11 +86,13 @@ class ServedFile(Database):
 
     def version(self) -> tuple[int, ...]:
         """Changes when the file does. Empty while there is no file."""
-        try:
-            status = Path(self.path).stat()
-        except OSError:
-            return ()
-        return status.st_ino, status.st_size, status.st_mtime_ns
+        version: list[int] = []
+        # A program that has the file in WAL mode writes its changes beside it.
+        for path in (self.path, f"{self.path}-wal"):
+            with suppress(OSError):
+                if (status := Path(path).stat()).st_size:
+                    version += [status.st_ino, status.st_size, status.st_mtime_ns]
+        return tuple(version)
 
     def memory(self) -> Memory:
         """What is remembered of the file as it is now. All else is let go."""

@@ -55,11 +55,19 @@ def canned_queries(datasette: Datasette, database: str) -> dict[str, Any]:
     return saved_queries.described() if ours else {}
 
 
+def _asset(datasette: Datasette, database: str | None, name: str) -> list[str]:
+    is_ours = isinstance(datasette.databases.get(database), ServedFile)
+    return [datasette.urls.path(f"{STATIC}/{name}")] if is_ours else []
+
+
 @hookimpl
-def extra_js_urls(datasette: Datasette, database: str | None, view_name: str) -> list[str]:
-    if view_name != "table" or not isinstance(datasette.databases.get(database), ServedFile):
-        return []
-    return [datasette.urls.path(f"{STATIC}/notes.js")]
+def extra_js_urls(datasette: Datasette, database: str | None) -> list[str]:
+    return _asset(datasette, database, "notes.js")
+
+
+@hookimpl
+def extra_css_urls(datasette: Datasette, database: str | None) -> list[str]:
+    return _asset(datasette, database, "tables.css")
 
 
 @hookimpl

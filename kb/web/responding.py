@@ -106,9 +106,8 @@ async def respond(datasette: Datasette, request: Request) -> Response:
     file, page = at_route(datasette, request.url_vars["file"]), request.url_vars["page"] or ""
     if not file or page not in _PAGES:
         raise NotFound("There is no such page.")
-    # Datasette may read a file to check permissions; without one, there is only that to tell.
-    files = await visible(datasette, request.actor)
-    if file.name in datasette.databases and file not in files:
+    if not await file.is_visible(request.actor):
         raise Forbidden("You do not have permission to view this database")
+    files = await visible(datasette, request.actor)
     arguments = {name: request.args.getlist(name) for name in request.args}
     return await asyncio.to_thread(_answer_or_explain, Visit(file, files, page, arguments))
