@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
+from python_calamine import CalamineWorkbook
 
 Statements = list[dict]
 
@@ -66,8 +67,9 @@ def slot_tally(sentences: list[Marked], found: list[Statements]) -> Counter:
 
 def read_osha(path: Path) -> list[tuple[str, set[str]]]:
     """Each report, with the keywords that OSHA's coders gave it."""
-    reports = pl.read_excel(path).select("Summary2", "newkeys").fill_null("")
-    return [(text, {key.strip() for key in keys.split(",")}) for text, keys in reports.rows()]
+    header, *rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    text, keys = header.index("Summary2"), header.index("newkeys")
+    return [(row[text], {key.strip() for key in row[keys].split(",")}) for row in rows]
 
 
 def coded_falls(reports: list, found: list[Statements], keyword: str, event: str) -> str:

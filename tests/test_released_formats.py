@@ -24,6 +24,12 @@ REPORTS = Path(__file__).parent / "sample-reports.jsonl"
 KEPT = ["--keep-column", "site", "--keep-column", "shift"]
 
 
+def is_whole(path):
+    """It has the fixture's counts and inflections. A later release may know more inflections."""
+    now, released = counts(path), counts(FIXTURE)
+    return set(now.pop("forms")) >= set(released.pop("forms")) and now == released
+
+
 def test_format_1_opens_whole(cli):
     shutil.copy(FIXTURE, "kb.db")
     with kb.open("kb.db") as base:
@@ -39,7 +45,7 @@ def test_format_1_opens_whole(cli):
         assert base.score("There was corrosion.", "The pipe leaked.").score > 0
         assert base.query("ice", "leak").estimate is not None
     assert cli("export", "copy.db")[0] == 0
-    assert counts("copy.db") == counts(FIXTURE)
+    assert is_whole("copy.db")
     assert Path("kb.db").read_bytes() == FIXTURE.read_bytes()
 
 
@@ -49,7 +55,7 @@ def test_format_1_is_read_in_a_read_only_folder(cli, tmp_path):
     folder.chmod(0o500)
     for command in (["info"], ["causes", "leak", "--by", "site"], ["export", "copy.db"]):
         assert cli(*command, "--db", path)[0] == 0
-    assert cli("merge", path)[0] == 0 and counts("kb.db") == counts(FIXTURE)
+    assert cli("merge", path)[0] == 0 and is_whole("kb.db")
     assert list(folder.iterdir()) == [path] and path.read_bytes() == FIXTURE.read_bytes()
     folder.chmod(0o700)
 
@@ -62,7 +68,7 @@ def test_the_first_change_migrates_and_loses_nothing(cli):
             "CREATE VIEW mine AS SELECT cause, name FROM causal_strength, sources"
         )
     assert cli("set", "alpha", "0.66")[0] == 0
-    assert rows("kb.db", "PRAGMA user_version") == [(2,)] and counts("kb.db") == counts(FIXTURE)
+    assert rows("kb.db", "PRAGMA user_version") == [(2,)] and is_whole("kb.db")
     for table in ("event_vectors", "vector_training", "settings", "mwp_lexicon", "about"):
         assert rows("kb.db", f"SELECT * FROM {table}") == rows(FIXTURE, f"SELECT * FROM {table}")
     assert rows("kb.db", "SELECT count(*) FROM mine, pragma_index_info('by_cue')") == [(221,)]
@@ -77,7 +83,7 @@ def test_format_1_is_added_to_and_removed_from(cli):
     assert cli("build", "more.txt")[0] == 0
     versions = rows("kb.db", "SELECT extractor_version FROM sources")
     assert versions == [(1,), (EXTRACTOR_VERSION,)]
-    assert cli("remove", "more.txt")[0] == 0 and counts("kb.db") == counts(FIXTURE)
+    assert cli("remove", "more.txt")[0] == 0 and is_whole("kb.db")
     assert cli("remove", "1")[0] == 0 and rows("kb.db", "SELECT * FROM pair_counts") == []
 
 
