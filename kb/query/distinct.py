@@ -157,12 +157,12 @@ def companions(
     return [companion for companion in others if companion.documents > 1][:_COMPANIONS]
 
 
-def best_examples(found: list[Match], roles: Collection[int], own: Collection[str]) -> list[int]:
+def best_examples(found: list[Match], own: Collection[str]) -> list[int]:
     """The statements' ids: first those whose heads are the row's words, in a sentence of a line."""
 
-    def unfitness(match: Match) -> tuple[bool, int]:
-        is_headed = all(words_of([match.head(role) or ""]) & set(own) for role in roles)
-        return not is_headed, max(0, len(match.text) - LONG_SENTENCE) // 20
+    def unfitness(match: Match) -> tuple[int, int]:
+        other_heads = sum(words_of([match.head(role) or ""]).isdisjoint(own) for role in (0, 1))
+        return other_heads, max(0, len(match.text) - LONG_SENTENCE) // 20
 
     different: dict[str, int] = {}
     for match in sorted(thinned(found, _FOR_EXAMPLES), key=unfitness):

@@ -116,8 +116,7 @@ def _matches(
     with_kept: bool = False,
 ) -> list[Match]:
     slots = [f"{name}s" if role in roles else "NULL" for role, name in enumerate(ROLES)]
-    heads = [f"{name}_head" if role in roles else "NULL" for role, name in enumerate(ROLES)]
-    columns = ", ".join(["s.id", "s.document_id", "s.text", *slots, *heads])
+    columns = ", ".join(["s.id", "s.document_id", "s.text", *slots, "cause_head", "effect_head"])
     rows = _select(db, ids_sql, columns, scope, "polarity = 'asserted'", with_kept)
     # Faster than Match._make, which checks each row's length in Python.
     return list(map(tuple.__new__, repeat(Match), rows))

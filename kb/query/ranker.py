@@ -68,7 +68,7 @@ class Ranker:
 
     def _described(self, found: Found, row: Row, is_everywhere: Callable[[str], bool]) -> Row:
         words = own_words(found.sides[CAUSE]) | own_words(found.sides[EFFECT])
-        best = distinct.best_examples(found.matches, self._roles, words)
+        best = distinct.best_examples(found.matches, words)
         found.quotes = evidence.statements(self._db, best[:QUOTES])
         row.example = found.quotes[0]
         row.with_ = distinct.companions(found.matches, self._roles[0], words, is_everywhere)
