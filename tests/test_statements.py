@@ -178,6 +178,8 @@ def test_the_opposite_is_never_counted(text, causes, effects, polarity):
     ("text", "cause", "effect"),
     [
         ("The painter lost his balance and fell from the ladder.", "lose balance", "fall"),
+        ("We secured the galley because of turbulence.", "turbulence", "secure galley"),
+        ("Tourism led to an economic recovery.", "tourism", "economic recovery"),
         ("The old scaffold gave way, injuring two workers.", "give way", "injure"),
         ("I stopped the tablets because of the severe side effects.", "side effect", "stop"),
         ("We were late because the engine would not start.", "not start", "late"),
@@ -209,3 +211,15 @@ def test_causes_and_effects_that_are_apart_already():
     assert (row["text"], row["document"]) == ("A loose bolt → oil leaks", 0)
     assert (row["causes"], row["effect_head"]) == (["loose", "bolt"], "oil leak")
     assert row["text"][row["effect_start"] : row["effect_end"]] == "oil leaks"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "He slipped and almost fell.",
+        "The duct was falling and was about to strike him.",
+        "The boiler exploded, nearly killing two fitters.",
+    ],
+)
+def test_a_near_miss_is_no_effect(text):
+    assert extractor("standard").extract(pl.Series([text])).is_empty()

@@ -120,7 +120,11 @@ def name_slots(
         telling = [event for event in head if not is_vague(event)]
         if len(head) == 1 or not telling:
             return [head] if telling else []
-        word = telling[0] if part_of_speech(head[0]) == "v" else telling[-1]
+        is_verb = part_of_speech(head[0]) == "v"
+        word = telling[0] if is_verb else telling[-1]
+        # "Kill people" says no more than "kill".
+        if is_verb and telling == [head[0]]:
+            return [(word,)]
         is_often_alone = counts[word,] >= _OFTEN_ALONE * within[word]
         is_one_of_many = 2 * counts[head] < within[word]
         adds_little = len(telling) == 1 or counts[head] < _FEWEST_FOR_PHRASE

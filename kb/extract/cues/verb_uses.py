@@ -31,6 +31,11 @@ class VerbUses:
         second_infinitive &= ~tokens.is_a(at + 1, Tag.NOUN)
         return ~described & (tokens.is_a(at, *VERBS) | past | second_infinitive)
 
+    def is_near_miss(self, at: np.ndarray) -> np.ndarray:
+        """As in "almost fell" and "was about to strike"."""
+        before = np.where(self.tokens.is_a(at - 1, Word.TO), at - 2, at - 1)
+        return self.tokens.is_a(before, Word.NEAR_MISS)
+
     def has_object(self, at: np.ndarray) -> np.ndarray:
         """Not "dropped 3 metres", nor "when it broke the worker fell"."""
         tokens = self.tokens

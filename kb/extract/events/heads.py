@@ -106,7 +106,8 @@ class HeadFinder:
         is_adjective = tokens.is_a(at, Tag.ADJECTIVE) & ~tokens.is_a(
             at + 1, Tag.NOUN, Tag.ADJECTIVE
         )
-        of_object = self._nouns.heads(self._objects(at, is_verb))
+        its_object = self._objects(at, is_verb)
+        of_object = self._nouns.heads(its_object)
         has_object = of_object[0] != NONE
         its_noun = np.where(of_object[1] == NONE, *of_object)
         subject = np.where(self._subject < verb, events.ending(self._subject), NONE)
@@ -151,6 +152,8 @@ class HeadFinder:
             (stops, (word, events.word(next_verb))),
             # "Pressure rise".
             (self._is_verb(at, Word.CHANGING) & (subject != NONE), (subject, word)),
+            # "Secure galley". A person or a name seldom tells what kind of event it was.
+            (has_object & is_verb & self._nouns.is_thing(its_object), (word, its_noun)),
             # "Wet floor".
             (is_adjective & is_thing, (word, subject)),
             (is_verb | is_adjective, events.alone(word)),

@@ -56,6 +56,7 @@ class NounHeads:
             (modifier != NONE) & ~is_name & ~tokens.is_a(noun - 1, Word.INTENSITY, Tag.FINITE)
         )
         tells = tokens.is_a(noun - 1, Tag.NOUN, Word.FAULTY, Word.DEGREE)
+        is_adjective = tokens.is_a(noun - 1, Tag.ADJECTIVE)
         return first_that_holds(
             # "METAL fatigue", "a LOOSE bolt", "HIGH pressure".
             (is_single & described & tells, (modifier, word)),
@@ -64,8 +65,8 @@ class NounHeads:
                 needs_more & (of_what != NONE) & tokens.is_a(noun + 1, Word.SPECIFIER),
                 (of_what, word),
             ),
-            # "MECHANICAL failure".
-            (needs_more & described, (modifier, word)),
+            # "MECHANICAL failure", "ECONOMIC recovery".
+            (described & (needs_more | is_single & is_adjective), (modifier, word)),
             otherwise=events.alone(head),
         )
 

@@ -95,6 +95,7 @@ class Word(StrEnum):
     INTENSITY = auto()
     DEGREE = auto()
     FAULTY = auto()
+    NEAR_MISS = auto()
     LIGHT_VERB = auto()
     CEASING = auto()
     FALLING = auto()
