@@ -181,7 +181,7 @@ def test_the_opposite_is_never_counted(text, causes, effects, polarity):
         ("We secured the galley because of turbulence.", "turbulence", "secure galley"),
         ("Tourism led to an economic recovery.", "tourism", "economic recovery"),
         ("The old scaffold gave way, injuring two workers.", "give way", "injure"),
-        ("I stopped the tablets because of the severe side effects.", "side effect", "stop"),
+        ("I stopped the tablets because of the severe side effects.", "side effect", "stop tablet"),
         ("We were late because the engine would not start.", "not start", "late"),
         ("A series of loose bolts caused the ladder to slip.", "loose bolt", "slip"),
         ("The driver's fatigue led to a loss of control.", "fatigue", "control loss"),
