@@ -179,6 +179,7 @@ def test_the_opposite_is_never_counted(text, causes, effects, polarity):
     [
         ("The painter lost his balance and fell from the ladder.", "lose balance", "fall"),
         ("We secured the galley because of turbulence.", "turbulence", "secure galley"),
+        ("The storm knocked out power.", "storm", "knock out"),
         ("Tourism led to an economic recovery.", "tourism", "economic recovery"),
         ("The old scaffold gave way, injuring two workers.", "give way", "injure"),
         ("I stopped the tablets because of the severe side effects.", "side effect", "stop tablet"),

@@ -14,7 +14,7 @@ Statement = dict[str, Any]
 
 
 def marked_text(statement: Statement) -> Text:
-    parts = ("cue", "cause", "effect")
+    parts = ("cause", "effect", "cue")
     spans = {part: (statement[f"{part}_start"], statement[f"{part}_end"]) for part in parts}
     return highlighted(pieces(statement["text"], spans))
 

@@ -25,6 +25,7 @@ from kb.extract.slots.paper_slots import paper_slots
 from kb.extract.slots.ranges import Ranges, Slots
 from kb.extract.slots.verb_slots import VerbSlots
 from kb.extract.statement_rows import evidence, statements_of_cells
+from kb.extract.text.grammar import Word
 from kb.extract.text.mending import mended
 from kb.extract.text.parse import Parse
 from kb.extract.text.spacy_parser import require_model
@@ -139,16 +140,12 @@ class Extractor:
             effect[kept],
             slots.cause_on_right[kept],
         )
+        # In "the storm KNOCKED out power", the effect's verb is in the cue.
+        last_verb = tokens.find_other_than(Word.PARTICLE).last(cues.end - 1)
+        verb_of_cue = np.where(on_right, cues.start, last_verb)
+        effect_verb = np.where(cues.traits.is_event, verb_of_cue, cues.effect_verb)
         heads = HeadFinder(tokens, mentions, cause + effect).find(
-            np.append(~on_right, on_right),
-            np.append(
-                cues.cause_verb,
-                np.where(
-                    cues.traits.is_event,
-                    np.where(on_right, cues.start, cues.end - 1),
-                    cues.effect_verb,
-                ),
-            ),
+            np.append(~on_right, on_right), np.append(cues.cause_verb, effect_verb)
         )
         statements = evidence(tokens, cues, cause, effect).with_columns(
             document=passages.documents_at(tokens.start[cues.start]),

@@ -44,7 +44,8 @@ class Evidence:
 
     def pieces(self) -> list[tuple[str, str]]:
         """The text in runs, each marked "cause", "cue", "effect" or ""."""
-        spans = {"cue": self.cue_span, "cause": self.cause_span, "effect": self.effect_span}
+        # The cue comes last, since a slot may hold it: "[the storm] [destroyed the pier]".
+        spans = {"cause": self.cause_span, "effect": self.effect_span, "cue": self.cue_span}
         return pieces(self.text, spans)
 
 
