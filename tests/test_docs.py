@@ -32,6 +32,15 @@ def test_a_pages_commands_run(cli, capsys, tmp_path, page):
             assert status == 0 and out, f"{line}: {err}"
 
 
+def test_the_readme_shows_the_real_answer(cli, tmp_path, monkeypatch):
+    (tmp_path / "data").mkdir()
+    shutil.copy(ROOT / "data" / "sample-reports.jsonl", tmp_path / "data")
+    monkeypatch.setenv("COLUMNS", "100")
+    *_, (_, commands), (_, shown) = blocks("../README.md")
+    answers = [cli(*shlex.split(line)[1:])[1] for line in commands.splitlines()]
+    assert answers[-1].split() == shown.split()
+
+
 def test_the_example_presets_and_sql_work(tmp_path, sample_db):
     for _, code in blocks("presets.md"):
         (tmp_path / "own.toml").write_text(code)

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import polars as pl
 import pytest
 from extraction_cases import CASE_FILES, cases, failures, known_failures
@@ -224,3 +226,8 @@ def test_causes_and_effects_that_are_apart_already():
 )
 def test_a_near_miss_is_no_effect(text):
     assert extractor("standard").extract(pl.Series([text])).is_empty()
+
+
+def test_a_slot_that_holds_its_cue_is_shown_whole(cli):
+    Path("note.txt").write_text("The storm destroyed the pier.")
+    assert "[The storm] [destroyed the pier]" in cli("extract", "note.txt")[1]

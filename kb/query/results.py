@@ -1,7 +1,7 @@
 """What questions return. A list of any of these goes straight into pandas or Polars."""
 
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 
 @dataclass
@@ -52,9 +52,13 @@ class Evidence:
 def pieces(text: str, spans: dict[str, tuple[int, int]]) -> list[tuple[str, str]]:
     """The text in runs, each with the name of the first span that holds it."""
     cuts = sorted({0, len(text), *(cut for span in spans.values() for cut in span)})
+
+    def name_of(run: tuple[int, int]) -> str:
+        return next((name for name, (start, end) in spans.items() if start <= run[0] < end), "")
+
     return [
-        (text[start:end], next((name for name, (a, b) in spans.items() if a <= start < b), ""))
-        for start, end in pairwise(cuts)
+        ("".join(text[start:end] for start, end in runs), name)
+        for name, runs in groupby(pairwise(cuts), name_of)
     ]
 
 
