@@ -113,6 +113,11 @@ def name_slots(
     heads = [head_events(slot) for slot in slots]
     heads = [_with_adjective(head, slot) for head, slot in zip(heads, slots, strict=True)]
     counts, within = Counter(heads), Counter(chain.from_iterable(heads))
+    # "A tragic accident" is still just an accident, as "car accident" is not.
+    alone = Counter[str]()
+    for head, count in counts.items():
+        if len(head) == 1 or head and part_of_speech(head[0]) == "a" and not is_vague(head[0]):
+            alone[head[-1]] += count
 
     @cache
     def names_of_head(head: Name) -> list[Name]:
@@ -125,7 +130,7 @@ def name_slots(
         # "Kill people" says no more than "kill".
         if is_verb and telling == [head[0]]:
             return [(word,)]
-        is_often_alone = counts[word,] >= _OFTEN_ALONE * within[word]
+        is_often_alone = alone[word] >= _OFTEN_ALONE * within[word]
         is_one_of_many = 2 * counts[head] < within[word]
         adds_little = len(telling) == 1 or counts[head] < _FEWEST_FOR_PHRASE
         return [(word,)] if is_often_alone or is_one_of_many and adds_little else [head]
