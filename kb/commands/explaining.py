@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from rich.text import Text
 
 from kb.commands.terminal import harmless, highlighted
-from kb.query.results import pieces
+from kb.query.results import statement_pieces
 
 if TYPE_CHECKING:
     from kb.extract.explanation import Attempt, Sentence
@@ -14,9 +14,9 @@ Statement = dict[str, Any]
 
 
 def marked_text(statement: Statement) -> Text:
-    parts = ("cause", "effect", "cue")
-    spans = {part: (statement[f"{part}_start"], statement[f"{part}_end"]) for part in parts}
-    return highlighted(pieces(statement["text"], spans))
+    parts = ("cause", "cue", "effect")
+    spans = ((statement[f"{part}_start"], statement[f"{part}_end"]) for part in parts)
+    return highlighted(statement_pieces(statement["text"], *spans))
 
 
 def events_of(statement: Statement, place: list[str]) -> Text:

@@ -16,6 +16,7 @@ from kb.extract.cues.sifting import sift
 from kb.extract.cues.verb_guards import Verbs
 from kb.extract.events.event_finder import EventFinder
 from kb.extract.events.heads import HeadFinder
+from kb.extract.events.mentions import Mentions
 from kb.extract.examples import examples_of, failing
 from kb.extract.explanation import Sentence, explained
 from kb.extract.polarity import POLARITIES
@@ -75,8 +76,7 @@ class Extractor:
         cells = self._mended(pl.concat([causes, effects]).fill_null(""))
         cells = cells.str.replace_all(r"\s+", " ").str.strip_chars().str.normalize("NFC")
         passages = Passages.whole(cells)
-        tokens, parse = self._tokenize(passages)
-        mentions = self._events.find(tokens, ~tokens.edge, tokens.edge, parse)
+        tokens, mentions = self._all_mentions(passages)
         start = tokens.find_other_than(Tag.MARK).next(np.searchsorted(tokens.start, passages.start))
         end = np.append(np.searchsorted(tokens.start, passages.start[1:]), len(tokens) - MARGIN)
         slots = Ranges(start, np.minimum(end[: len(start)], start + MOST_SLOT_WORDS))
@@ -90,10 +90,14 @@ class Extractor:
     def events_in(self, texts: list[str]) -> pl.DataFrame:
         """Each text's events, as if it were one slot: columns text (its place) and event."""
         passages = Passages.whole(self._mended(pl.Series(texts, dtype=pl.String)))
-        tokens, parse = self._tokenize(passages)
-        mentions = self._events.find(tokens, ~tokens.edge, tokens.edge, parse)
+        tokens, mentions = self._all_mentions(passages)
         bounds = np.append(np.searchsorted(tokens.start, passages.start), len(tokens))
         return mentions.in_ranges(bounds[:-1], bounds[1:]).rename({"range": "text"})
+
+    def _all_mentions(self, passages: Passages) -> tuple[Tokens, Mentions]:
+        """The events of every word, and not only of those in a cue's slots."""
+        tokens, parse = self._tokenize(passages)
+        return tokens, self._events.find(tokens, ~tokens.edge, tokens.edge, parse)
 
     def _tokenize(self, passages: Passages) -> tuple[Tokens, Parse | None]:
         tokens = tokenize(

@@ -5,12 +5,12 @@ import sqlite3
 from collections.abc import Iterable
 
 from kb.query.results import Evidence
+from kb.store.schema import PLACE_SQL
 
 
 def statements(db: sqlite3.Connection, ids: Iterable[int]) -> list[Evidence]:
-    sql = """
-        SELECT s.text, sources.name,
-            coalesce(rtrim(d.name, '0123456789') || (d.line + s.line), d.name), -- line 7, page 7
+    sql = f"""
+        SELECT s.text, sources.name, {PLACE_SQL},
             cue, polarity, hedged, kept, implied,
             cause_start, cause_end, cue_start, cue_end, effect_start, effect_end
         FROM json_each(?) AS wanted

@@ -44,9 +44,14 @@ class Evidence:
 
     def pieces(self) -> list[tuple[str, str]]:
         """The text in runs, each marked "cause", "cue", "effect" or ""."""
-        # The cue comes last, since a slot may hold it: "[the storm] [destroyed the pier]".
-        spans = {"cause": self.cause_span, "effect": self.effect_span, "cue": self.cue_span}
-        return pieces(self.text, spans)
+        return statement_pieces(self.text, self.cause_span, self.cue_span, self.effect_span)
+
+
+def statement_pieces(
+    text: str, cause: tuple[int, int], cue: tuple[int, int], effect: tuple[int, int]
+) -> list[tuple[str, str]]:
+    # The cue comes last, since a slot may hold it: "[the storm] [destroyed the pier]".
+    return pieces(text, {"cause": cause, "effect": effect, "cue": cue})
 
 
 def pieces(text: str, spans: dict[str, tuple[int, int]]) -> list[tuple[str, str]]:

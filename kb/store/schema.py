@@ -12,6 +12,8 @@ from kb.store import format_1
 
 APPLICATION_ID = 1801610099
 FORMAT_VERSION = 2
+# Where the statement `s` stands in the document `d`: "line 7", "page 7", or the document's name.
+PLACE_SQL = "coalesce(rtrim(d.name, '0123456789') || (d.line + s.line), d.name)"
 
 
 def create_schema(db: sqlite3.Connection) -> None:

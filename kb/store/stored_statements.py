@@ -5,10 +5,10 @@ import sqlite3
 from collections.abc import Iterator
 
 from kb.statement import Statement
+from kb.store.schema import PLACE_SQL
 
-_ALL = """
-SELECT s.*, d.kept, sources.name AS source,
-    coalesce(rtrim(d.name, '0123456789') || (d.line + s.line), d.name) AS document
+_ALL = f"""
+SELECT s.*, d.kept, sources.name AS source, {PLACE_SQL} AS document
 FROM statements AS s
 CROSS JOIN documents AS d ON d.id = s.document_id
 CROSS JOIN sources ON sources.id = d.source_id
